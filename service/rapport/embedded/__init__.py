@@ -1,0 +1,1 @@
+"""A private PostgreSQL cluster in Rapport's data folder, and backups."""

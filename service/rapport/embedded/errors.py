@@ -1,0 +1,2 @@
+class ClusterError(Exception):
+    """A fault in finding, running, saving or restoring PostgreSQL, worded for the operator."""
