@@ -1,13 +1,18 @@
 """Orders the facts that an asker may see by how well they match a query."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import log
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from rapport.search.terms import query_terms
 
+if TYPE_CHECKING:
+    from rapport.search.vectors import QueryVector
+
+# BM25+ (Lv and Zhai, 2011) with its usual parameters.
 _K1 = 1.2
 _B = 0.75
+_DELTA = 1.0
 
 
 class Searchable(Protocol):
@@ -24,35 +29,63 @@ class Query:
 
     __slots__ = ("embedding", "terms")
 
-    def __init__(self, text: str, embedding: bytes | None = None) -> None:
+    def __init__(self, text: str, embedding: "QueryVector | None" = None) -> None:
         self.terms = query_terms(text)
         self.embedding = embedding
 
 
 def best_matches(
-    query: Query, facts: Sequence[Fact], limit: int, corpus_size: int | None = None
+    query: Query,
+    facts: Sequence[Fact],
+    limit: int,
+    corpus_size: int | None = None,
+    term_counts: Mapping[str, float] | None = None,
 ) -> list[Fact]:
-    """The facts that match, best first. Equal ones keep their order."""
-    scores = _word_scores(query, facts, corpus_size or len(facts))
+    """The facts that match, best first. Equal ones keep their order.
+
+    Where `facts` are candidates from a larger set, `corpus_size` is the size of that set and
+    `term_counts` says how many of its facts have each term.
+    """
+    corpus_size = max(corpus_size or 0, len(facts))
+    scores = _word_scores(query.terms, facts, corpus_size, term_counts or {})
+    if query.embedding is not None:
+        scores = query.embedding.blend(scores, [fact["embedding"] for fact in facts], corpus_size)
     return [facts[i] for i in sorted(scores, key=scores.__getitem__, reverse=True)[:limit]]
 
 
-def _word_scores(query: Query, facts: Sequence[Searchable], corpus_size: int) -> dict[int, float]:
-    wanted = set(query.terms)
-    documents = [fact["terms"].split() for fact in facts]
-    shared = {
-        i: wanted.intersection(d) for i, d in enumerate(documents) if not wanted.isdisjoint(d)
-    }
-    if not shared:
+def _word_scores(
+    terms: list[str],
+    facts: Sequence[Searchable],
+    corpus_size: int,
+    term_counts: Mapping[str, float],
+) -> dict[int, float]:
+    """Scores by position in `facts`, for those that share a term with the query."""
+    if not terms:
         return {}
-    counts: dict[str, int] = {}
-    for terms in shared.values():
-        for term in terms:
-            counts[term] = counts.get(term, 0) + 1
-    weights = {term: log((corpus_size + 1) / (count + 0.5)) for term, count in counts.items()}
-    mean_length = sum(map(len, documents)) / len(documents)
-    return {
-        i: sum(weights[t] for t in terms)
-        / (1 + _K1 * (1 - _B + _B * len(documents[i]) / mean_length))
-        for i, terms in shared.items()
-    }
+    wanted = set(terms)
+    holders: dict[str, list[int]] = {}
+    documents = [fact["terms"].split() for fact in facts]
+    scores: dict[int, float] = {}
+    for position, document in enumerate(documents):
+        if not wanted.isdisjoint(document):
+            scores[position] = 0.0
+            for term in wanted.intersection(document):
+                holders.setdefault(term, []).append(position)
+    if len(scores) < 2:
+        return dict.fromkeys(scores, 1.0)
+
+    base = _K1 * (1 - _B)
+    per_term = _K1 * _B * len(documents) / sum(map(len, documents))
+    shared = dict.fromkeys(scores, 0)
+    # A fixed order of addition, so that every replica rounds and breaks ties alike.
+    for term in sorted(holders):
+        count = min(max(term_counts.get(term, 0), len(holders[term])), corpus_size)
+        rarity = log((corpus_size + 1) / (count + 0.5))
+        for position in holders[term]:
+            document = documents[position]
+            repeats = document.count(term)
+            saturation = repeats * (_K1 + 1) / (repeats + base + per_term * len(document))
+            scores[position] += rarity * (saturation + _DELTA)
+            shared[position] += 1
+    # Coordination: without it, a short fact with one rare word beats one that has every word.
+    return {position: score * shared[position] for position, score in scores.items()}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 import regex
-import Stemmer
+import Stemmer  # type: ignore[import-not-found]
 
 from rapport.search import vocabulary
 
@@ -33,14 +33,23 @@ _TOKEN = regex.compile(
     regex.VERSION1,
 )
 _CHARACTER = regex.compile(r"\X")
-_INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}--\u200b]", regex.VERSION1)
+# What cannot be seen, and what is costly to normalise: a pile of marks takes quadratic time,
+# and the ligature U+FDFA becomes 18 characters.
+_IGNORED = regex.compile(
+    r"[[\p{Default_Ignorable_Code_Point}\ufdfa]--\u200b]|[\p{M}\uff9e\uff9f]{9,}", regex.VERSION1
+)
 _ONE_WORD = regex.compile(rf"\p{{P}}*+(?!.*\d){_LETTERS}(?:['’]\p{{L}}+)?\p{{P}}*", regex.VERSION1)
 _CLITIC = regex.compile(r"^(?:[cdjlmnst]|qu|dell|all)'(?=..)|'(?:s|m|d|re|ve|ll)$")
 # Marks that people often leave out. In other scripts, such as Devanagari, marks are the vowels.
 _OPTIONAL_MARKS = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Hebrew}\p{Arabic}])\p{Mn}+")
+# What the English stemmer leaves apart: allergy and allergic, colour and color, Antwort(en).
+_LATIN_ENDING = regex.compile(r"(?<=[a-z]{6})(?:en|[aeio])$|(?<=[a-z]{3}o)u(?=r(?:it)?$)")
 _PLAIN_LETTERS = str.maketrans(
     {"ё": "е", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
 )
+_STOPS = vocabulary.STOP_CHARACTERS
+# Between particles, a single Chinese character is a word: the 猫 of 我的猫呢.
+_LONE_CHARACTER = regex.compile(rf"(?<![^{_STOPS}])[^{_STOPS}](?![^{_STOPS}])")
 _LANGUAGE_OF_SCRIPT = {
     "ARABIC": "arabic",
     "ARMENIAN": "armenian",
@@ -105,9 +114,14 @@ def _analyse(text: str, *, indexing: bool) -> Iterator[str]:
 
 def _tokens(text: str) -> Iterator[tuple[str, str]]:
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).replace("’", "'")
+        text = unicodedata.normalize("NFKC", _without_ignored(text)).replace("’", "'")
     for match in _TOKEN.finditer(text):
         yield match.lastgroup or "word", match[0]
+
+
+def _without_ignored(text: str) -> str:
+    # Twice, since dropping an invisible character can join two piles of marks.
+    return _IGNORED.sub("", _IGNORED.sub("", text))
 
 
 def _fold(token: str) -> str:
@@ -123,7 +137,8 @@ def _stem(word: str) -> str:
         word = unicodedata.normalize("NFC", bare).replace("\u0301", "")
     word = vocabulary.BASE_FORMS.get(word, word)
     language = _LANGUAGE_OF_SCRIPT.get(unicodedata.name(word[0], "").partition(" ")[0])
-    return (language and _stemmer(language).stemWord(word)) or word
+    stem = (language and _stemmer(language).stemWord(word)) or word
+    return _LATIN_ENDING.sub("", stem) if len(stem) > 5 else stem
 
 
 @cache
@@ -134,17 +149,14 @@ def _stemmer(language: str) -> Stemmer.Stemmer:
 def _grams(run: str, script: str, *, indexing: bool) -> list[str]:
     """A fact gets runs of every size, so that a query can use the longest that it has."""
     shortest, longest = _GRAM_SIZES[script]
+    if script == "hangul" and len(run) > 1 and run[-1] in vocabulary.KOREAN_PARTICLES:
+        run = run[:-1]
     characters = _CHARACTER.findall(run) if script == "thai" else run
-    sizes = (
-        range(shortest, longest + 1) if indexing else [max(shortest, min(longest, len(characters)))]
-    )
-    grams = [
-        "".join(characters[start : start + size])
-        for size in sizes
-        for start in range(len(characters) - size + 1)
-    ]
-    return [
-        gram
-        for gram in grams
-        if gram not in vocabulary.STOP_GRAMS and not vocabulary.STOP_CHARACTERS.issuperset(gram)
-    ]
+    if not indexing:
+        shortest = longest = max(shortest, min(longest, len(characters)))
+    grams: list[str] = []
+    for size in range(shortest, longest + 1):
+        grams += map("".join, zip(*(characters[skip:] for skip in range(size)), strict=False))
+    if script == "han" and shortest > 1:
+        grams += _LONE_CHARACTER.findall(run)
+    return [gram for gram in grams if gram.strip(_STOPS) and gram not in vocabulary.STOP_GRAMS]

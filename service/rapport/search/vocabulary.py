@@ -51,9 +51,8 @@ ACRONYMS = _words("IT US WHO LA UN EU ER ES DE SE AU")
 TITLE_STOP_WORDS = _words("a an the of and for in at to и по в для de du des la der für und")
 
 # Pronouns, particles and endings in the scripts that are cut into runs of characters.
-STOP_CHARACTERS = _words(
-    "我 你 您 他 她 它 们 們 的 了 是 在 和 吗 嗎 呢 吧 啊 这 這 那 很 也 都 不 有 私 僕 何"
-)
+STOP_CHARACTERS = "我你您他她它们們的了是在和吗嗎呢吧啊这這那很也都不有些个個私僕何"
+KOREAN_PARTICLES = "은는을를"
 STOP_GRAMS = _words("""
     什么 什麼 怎么 怎麼 为什 為什 一个 一個 这个 這個 那个 那個 可以 请问 請問 谢谢 謝謝 你好
     です ます でし まし した して てい いる いま ませ せん すか する ある あり りま ない から まで

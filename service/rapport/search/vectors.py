@@ -1,0 +1,78 @@
+"""Stores embeddings compactly and compares them. Needs the `semantic` extra."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vectors = NDArray[np.float32]
+
+# How many standard deviations above unrelated text a fact must be, at the least, to match.
+_MIN_DEVIATIONS = 3.0
+# The mean of a few facts says little, so it is shrunk as if this many more were zero.
+_CENTRE_PRIOR = 10
+_TINY = 1e-6
+
+
+def unit(vectors: Vectors) -> Vectors:
+    """Scales each vector to length one. A zero vector stays zero."""
+    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+    scaled: Vectors = vectors / np.maximum(lengths, _TINY)[..., None]
+    return scaled
+
+
+def pack(vector: Vectors) -> bytes:
+    """One signed byte for each dimension. Only the direction is kept."""
+    scale = 127 / max(float(np.abs(vector).max()), _TINY)
+    return bytes(np.rint(vector * scale).astype(np.int8))
+
+
+def sketch(embedding: bytes) -> bytes:
+    """One bit for each dimension: its sign. Near vectors differ in few bits."""
+    return np.packbits(np.frombuffer(embedding, np.int8) > 0).tobytes()
+
+
+@dataclass(frozen=True, slots=True)
+class QueryVector:
+    """A query's embedding, with the similarity that its model gives to unrelated text."""
+
+    direction: Vectors
+    noise: NormalDist
+
+    def blend(
+        self, word_scores: dict[int, float], embeddings: Sequence[bytes | None], corpus_size: int
+    ) -> dict[int, float]:
+        """Scores by position, for the facts that match by words or by meaning."""
+        if not any(embeddings):
+            return word_scores
+        absent = bytes(len(self.direction))
+        packed = np.frombuffer(b"".join([each or absent for each in embeddings]), np.int8)
+        vectors = unit(packed.reshape(len(embeddings), -1).astype(np.float32))
+        known = np.asarray(vectors.any(axis=1))
+        related = known & (_dot(vectors, self.direction) >= self._floor(corpus_size))
+
+        # What all these facts share, such as a name or a turn of phrase, tells none apart.
+        centre = vectors.sum(axis=0) / (int(known.sum()) + _CENTRE_PRIOR)
+        closeness = _dot(unit(vectors - centre), self.direction - centre) * known
+        meaning = (closeness / max(float(closeness.max()), _TINY)).tolist()
+
+        best_words = max(word_scores.values(), default=1.0)
+        scores = {}
+        for position in sorted({*word_scores, *np.flatnonzero(related).tolist()}):
+            words = word_scores.get(position, 0.0) / best_words
+            # A fact that has no vector yet is not held back for it.
+            scores[position] = words + (meaning[position] if known[position] else words)
+        return scores
+
+    def _floor(self, corpus_size: int) -> float:
+        """Rises with the number of facts, so that about one at most would pass by chance."""
+        by_chance = NormalDist().inv_cdf(1 - 1 / (corpus_size + 1))
+        return self.noise.mean + self.noise.stdev * max(_MIN_DEVIATIONS, by_chance)
+
+
+def _dot(vectors: Vectors, direction: Vectors) -> Vectors:
+    # Unlike `@`, this starts no threads and gives equal rows equal results.
+    products: Vectors = np.einsum("ij,j->i", vectors, direction)
+    return products
