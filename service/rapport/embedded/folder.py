@@ -61,3 +61,12 @@ class DataFolder:
                 log.seek(-_LOG_LIMIT_BYTES // 2, os.SEEK_END)
                 recent = log.read().partition(b"\n")[2]
             self.log.write_bytes(recent)
+
+
+def sync_folder(path: Path) -> None:
+    """Makes a rename in the folder survive a power cut."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from rapport.embedded.errors import ClusterError
-from rapport.embedded.folder import DATABASE, PORT, SUPERUSER, DataFolder
+from rapport.embedded.folder import DATABASE, PORT, SUPERUSER, DataFolder, sync_folder
 from rapport.embedded.launch import hand_over, launch
 from rapport.embedded.locks import is_free
 from rapport.embedded.programs import server_programs
@@ -117,12 +117,3 @@ class Postmaster:
         return ClusterError(
             f"PostgreSQL could not {action}. {folder.log} ends:\n{folder.log_tail()}"
         )
-
-
-def sync_folder(path: Path) -> None:
-    """Makes a rename in the folder survive a power cut."""
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

@@ -46,11 +46,16 @@ def server_programs(major: int | None = None) -> Programs:
     raise _missing(major, found)
 
 
-def client_programs(major: int) -> Programs:
-    """The pg_dump and pg_restore of the given major version, or else of the next above it."""
+def client_programs(major: int | None = None, *, or_older: bool = False) -> Programs:
+    """The client programs that best suit a server of the given major version.
+
+    Newer ones read any server, but write only to one as new; older ones do the reverse.
+    """
     found = installations("pg_dump", "pg_restore", "psql")
-    if usable := [programs for programs in found if programs.major >= major]:
-        return min(usable, key=lambda programs: programs.major)
+    older = [each for each in found if major is None or (or_older and each.major <= major)]
+    newer = [each for each in reversed(found) if each.major >= (major or 0)]
+    if suitable := older or newer:
+        return suitable[0]
     raise _missing(major, found)
 
 
