@@ -1,0 +1,41 @@
+"""Provider tokens, found by Kingfisher's offline scanner. Its validators are never used."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from kingfisher_sdk import Scanner
+
+_SHORTEST_TOKEN = 16
+_WORD_SHAPES = bytes(32 if byte <= 32 or byte == ord("?") else ord("x") for byte in range(256))
+_TOKEN_SHAPE = b"x" * _SHORTEST_TOKEN
+_SENTENCE_PUNCTUATION = re.compile(rb"[,!?()<>\[\]{}*|]|[.:](?![\w/+\-])")
+
+
+def load_scanner() -> None:
+    """Load the rules now, so that no request waits for them."""
+    _scanner()
+
+
+@cache
+def _scanner() -> "Scanner":
+    from kingfisher_sdk import Scanner
+
+    # Without a detection policy, the scanner honours no inline "ignore" comment.
+    return Scanner()
+
+
+def provider_tokens(text: str) -> Iterator[tuple[int, int]]:
+    """Give the spans of the tokens that the scanner knows."""
+    # One byte for each code point, so the scanner's offsets are the text's.
+    data = text.encode("ascii", "replace")
+    if _TOKEN_SHAPE not in data.translate(_WORD_SHAPES):
+        return
+    # The rules are made for code: many miss a token that a full stop, comma or bracket follows.
+    for variant in {data, _SENTENCE_PUNCTUATION.sub(b" ", data)}:
+        for finding in _scanner().scan(variant):
+            if finding.visible:
+                location = finding.location
+                yield location["start_offset"], location["end_offset"]
