@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 # Short enough for a socket's address, with nothing that a URL or a list of hosts would misread.
 _PLAIN_PATH = re.compile(r"[A-Za-z0-9_./-]{1,85}")
 _WATCH_SECONDS = 0.25
-_RETRY_SECONDS = 3.0
+_RETRY_SECONDS = 1.0
 
 
 @contextmanager
