@@ -24,14 +24,14 @@ def unit(vectors: Vectors) -> Vectors:
 
 
 def pack(vector: Vectors) -> bytes:
-    """One signed byte for each dimension. Only the direction is kept."""
+    """The sketch, which Postgres compares, then a signed byte for each dimension."""
     scale = 127 / max(float(np.abs(vector).max()), _TINY)
-    return bytes(np.rint(vector * scale).astype(np.int8))
+    return sketch(vector) + bytes(np.rint(vector * scale).astype(np.int8))
 
 
-def sketch(embedding: bytes) -> bytes:
+def sketch(vector: Vectors) -> bytes:
     """One bit for each dimension: its sign. Near vectors differ in few bits."""
-    return np.packbits(np.frombuffer(embedding, np.int8) > 0).tobytes()
+    return np.packbits(vector > 0).tobytes()
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,15 +41,19 @@ class QueryVector:
     direction: Vectors
     noise: NormalDist
 
+    @property
+    def sketch(self) -> bytes:
+        return sketch(self.direction)
+
     def blend(
         self, word_scores: dict[int, float], embeddings: Sequence[bytes | None], corpus_size: int
     ) -> dict[int, float]:
         """Scores by position, for the facts that match by words or by meaning."""
         if not any(embeddings):
             return word_scores
-        absent = bytes(len(self.direction))
-        packed = np.frombuffer(b"".join([each or absent for each in embeddings]), np.int8)
-        vectors = unit(packed.reshape(len(embeddings), -1).astype(np.float32))
+        size = len(self.direction)
+        joined = b"".join([each[-size:] if each else bytes(size) for each in embeddings])
+        vectors = unit(np.frombuffer(joined, np.int8).reshape(-1, size).astype(np.float32))
         known = np.asarray(vectors.any(axis=1))
         related = known & (_dot(vectors, self.direction) >= self._floor(corpus_size))
 

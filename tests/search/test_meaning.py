@@ -1,0 +1,101 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from rapport.search.meaning import Embedder, ModelError
+from rapport.search.ranking import Query, best_matches
+from rapport.search.terms import index_terms
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+FACTS = [
+    "is vegetarian",
+    "owns the Omni project",
+    "prefers concise answers",
+    "plays the violin",
+    "uses vim",
+    "Предпочитает краткие ответы",
+    "我喜欢喝绿茶",
+]
+
+
+@pytest.fixture(scope="module")
+def embedder():
+    pytest.importorskip("onnxruntime")
+    return Embedder.load(MODEL)
+
+
+async def found(embedder, query, without_vector=()):
+    facts = [
+        {
+            "text": text,
+            "terms": index_terms(text),
+            "embedding": None if text in without_vector else embedding,
+        }
+        for text, embedding in zip(FACTS, await embedder.embed(FACTS), strict=True)
+    ]
+    matches = best_matches(Query(query, await embedder.embed_query(query)), facts, 8)
+    return [fact["text"] for fact in matches]
+
+
+@pytest.mark.parametrize(
+    ("query", "fact"),
+    [
+        ("what should we order for lunch?", "is vegetarian"),
+        ("who could perform music at the offsite?", "plays the violin"),
+        ("КРАТКИЙ", "Предпочитает краткие ответы"),
+    ],
+)
+async def test_finds_the_related_fact_alone(embedder, query, fact):
+    assert await found(embedder, query) == [fact]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "rotate the TLS certificates",
+        "quantum chromodynamics",
+        "ok",
+        "где обедаем",
+        "今天天气怎么样",
+    ],
+)
+async def test_unrelated_facts_do_not_match(embedder, query):
+    assert await found(embedder, query) == []
+
+
+async def test_a_fact_without_a_vector_is_found_by_its_words(embedder):
+    assert (await found(embedder, "vim", without_vector={"uses vim"}))[0] == "uses vim"
+
+
+async def test_a_vector_does_not_depend_on_its_batch(embedder):
+    assert (await embedder.embed(FACTS))[0] == (await embedder.embed(FACTS[:1]))[0]
+
+
+async def test_the_end_of_a_long_message_counts(embedder):
+    assert await embedder.embed_query("the " * 20_000 + "violin") is not None
+
+
+def test_a_model_in_a_folder_is_the_same_model(embedder, tmp_path):
+    from huggingface_hub import hf_hub_download
+
+    for name in ("tokenizer.json", "onnx/model_quantized.onnx"):
+        shutil.copy(hf_hub_download(MODEL, name), tmp_path / Path(name).name)
+    assert Embedder.load(str(tmp_path)).model_id == embedder.model_id
+
+
+def test_a_folder_without_a_model_says_what_is_missing(embedder, tmp_path):
+    with pytest.raises(ModelError, match=r"tokenizer\.json"):
+        Embedder.load(str(tmp_path))
+
+
+def test_without_the_extra_only_loading_fails_and_names_it():
+    program = (
+        "import sys; sys.modules.update(numpy=None, onnxruntime=None, tokenizers=None)\n"
+        "import rapport.search.ranking, rapport.search.meaning as meaning\n"
+        "meaning.Embedder.load('any')"
+    )
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert "with its 'semantic' extra" in result.stderr.splitlines()[-1]
