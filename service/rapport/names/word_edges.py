@@ -3,7 +3,7 @@
 import regex
 
 _LETTER = r"[\p{L}\p{M}\p{N}]"
-_JOINER = r"[\-‐‑־'_·・\p{Cf}--\u200b]"
+_JOINER = r"[\-‐‑־'_·・\p{DI}]"
 # Scripts that attach words to one another. A change of script is an edge there.
 _ATTACHING = (r"\p{Han}", r"\p{Hiragana}", r"[\p{Katakana}ー]", r"\p{Hangul}", r"\p{Thai}")
 _ANY_ATTACHING = f"[{''.join(_ATTACHING)}]"
@@ -16,7 +16,7 @@ _INSIDE_WORD = regex.compile(
         rf"(?<={letter}{_JOINER}{{0,3}})(?={_JOINER}{{0,3}}{letter})"
         for letter in (rf"[{_SPACED}--{_UNMARKED}]", *_ATTACHING)
     )
-    + r"|(?=\p{M})|(?<=[\p{Hiragana}\p{Katakana}])(?=[子美江ー])",
+    + r"|(?=\p{DI}{4})|(?<=\p{DI}{4})|(?=\p{M})|(?<=[\p{Hiragana}\p{Katakana}])(?=[子美江ー])",
     regex.V1,
 )
 
@@ -40,7 +40,7 @@ _FOLLOWS_NAME = regex.compile(
       | ครับ|คับ|ค่ะ|คะ|นะ|จ้ะ|จ้า|จ๊ะ|ก็|ได้|เลย|เฉย|สิ|เถอะ|ดีกว่า|ด้วย|ยินดี|เอง
       | (?:님|씨)?(?:이?라고|입니다|이에요|예요|이?라는|으로)
       | (?:님|씨|이?야|이?요|이?다|이?고|이?라|인데요?|로|[은는이가을를아])\b
-      | 's\b(?!')
+      | 's\b(?!') | --
     """,
     regex.VERBOSE,
 )

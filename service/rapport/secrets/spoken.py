@@ -12,7 +12,7 @@ from rapport.secrets import vocabulary as words
 from rapport.secrets.values import Span, ends_clause, is_odd, value_at
 
 _MAX_WORDS = 10
-_TOKEN = re.compile(r"\s{0,40}+(['’]s\b|:=|=>|->|[:=,(]|[\"'`*]++(?=\s?[:=])|[^\s:=,]{1,200}+)")
+_TOKEN = re.compile(r"\s{0,40}+(['’]s\b|:=|=>|->|[:=,(]|[\"'`*]++(?=\s?[:=])|[^\s:=,]{1,80}+)")
 _BEFORE_LABEL = re.compile(
     r"(?<!\S)(?:[\"“«'`]([^\"”»'`\n]{3,60})[\"”»'`]|(\S{4,60}+)) "
     r"(?:(as|в качестве|как)|is|was|for|—|-|это|— это) "
@@ -82,6 +82,8 @@ def _value_after(text: str, lower: str, label: re.Match[str]) -> Span | None:
             return None
         elif word in words.QUALIFIERS or word == "(":
             description.append(word)
+        elif start == label.end():
+            return None
         else:
             if span := _unannounced(text, start, word, label, lead, description, previous):
                 return span

@@ -10,7 +10,9 @@ _QUOTED = re.compile(
     r"\"([^\"\n]{1,300}+)\"|'([^'\n]{1,300}+)'|`{1,3}+\n?([^`\n]{1,300}+)\n?`|“([^”\n]{1,300}+)”"
     r"|«([^»\n]{1,300}+)»|‘([^’\n]{1,300}+)’|„([^“”\n]{1,300}+)[“”]|\*{1,2}+([^*\s]{1,300}+)\*(?!\w)"
 )
-_BARE = re.compile(r"(?:(?![;&][A-Za-z_ ]{2,24}=|\[secret\])\S){1,4096}+")
+_BARE = re.compile(r"(?:[^\s;&\[]++|[;&](?![A-Za-z_ ]{2,24}+=)|\[(?!secret\]))++")
+# A value is judged by its start, so that a long run of labels is not read again for each.
+_JUDGED_LENGTH = 100
 _TRAILING = ".,;:?)\"'`»”…。、"
 _NEXT_WORD = re.compile(
     r"(?:,? {1,3}|,?\n)(?:\d\d?[.)] ?)?([^\W\d_]++(?:['’-][^\W\d_]++)?)(?![\w@])"
@@ -37,7 +39,7 @@ _ADDRESS = re.compile(
     r"|[A-Z]++(?:_[A-Z]++)++"
 )
 _ODD = re.compile(r"\d|[!@#$%^&*+=_~|\\].|[@#$%^&*+]|[a-z][A-Z].*[a-z][A-Z]")
-_RANDOM = re.compile(r"(?=.*[A-Za-z]\d+[A-Za-z]+\d)[\w+/=.~:-]{16,}", re.ASCII)
+_RANDOM = re.compile(r"(?=.*?[A-Za-z]\d++[A-Za-z]++\d)[\w+/=.~:-]{16,}+", re.ASCII)
 _UUID_OR_HASH = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{40}|sha\d+:.*")
 _PAIR = re.compile(r"[\w.@+-]{1,64}+(?: / |[:/])(?!/)")
 
@@ -49,7 +51,7 @@ def is_odd(value: str) -> bool:
         and _ODD.search(value) is not None
         and value.lower() not in words.ORDINARY
         and not _MEASURE.fullmatch(value.lower())
-        and not _ADDRESS.fullmatch(value[:200])
+        and not _ADDRESS.fullmatch(value)
     )
 
 
@@ -64,6 +66,14 @@ def value_at(text: str, start: int, kind: str, *, announced: bool, owned: bool) 
 
     It is `announced` after "is" or a colon, and `owned` after "my password" or an equals sign.
     """
+    span = _judge(text, start, kind, announced, owned)
+    is_cut = span and span[1] - span[0] > _JUDGED_LENGTH // 2 and not _QUOTED.match(text, start)
+    if span and is_cut and (bare := _BARE.match(text, span[0])):
+        return span[0], max(span[1], span[0] + len(bare[0].rstrip(_TRAILING)))
+    return span
+
+
+def _judge(text: str, start: int, kind: str, announced: bool, owned: bool) -> Span | None:
     if kind == "login":
         if pair := _PAIR.match(text, start):
             start = pair.end()
@@ -72,7 +82,7 @@ def value_at(text: str, start: int, kind: str, *, announced: bool, owned: bool) 
     quote = _QUOTED.match(text, start)
     if quote:
         start, end = quote.span(quote.lastindex or 0)
-    elif bare := _BARE.match(text, start):
+    elif bare := _BARE.match(text, start, start + _JUDGED_LENGTH):
         end = start + len(bare[0].rstrip(_TRAILING))
     else:
         return None
@@ -88,10 +98,10 @@ def value_at(text: str, start: int, kind: str, *, announced: bool, owned: bool) 
             )
         return _password_at(text, start, end, kind, announced, owned)
     if kind == "hint":
-        is_secret = bool(_RANDOM.fullmatch(value[:200])) and not _UUID_OR_HASH.fullmatch(value)
+        is_secret = bool(_RANDOM.fullmatch(value)) and not _UUID_OR_HASH.fullmatch(value)
         is_secret = is_secret and is_odd(value)
     elif kind == "key" and announced and (quote or text[start - 2 : start].strip() == "="):
-        is_secret = len(value) >= 6 and " " not in value and not _ADDRESS.fullmatch(value[:200])
+        is_secret = len(value) >= 6 and " " not in value and not _ADDRESS.fullmatch(value)
     else:
         is_secret = len(value) >= (6 if announced else 12) and is_odd(value)
         is_secret = is_secret or (announced and len(value) >= 20 and value.isalpha())
@@ -120,7 +130,7 @@ def _password_at(
         is_count = value.isdigit() and _UNIT.match(text, end)
         is_year = not announced and _YEAR.fullmatch(value)
         return None if is_count or is_year else (start, end)
-    if not announced or _ADDRESS.fullmatch(value[:200]) or _MEASURE.fullmatch(value.lower()):
+    if not announced or _ADDRESS.fullmatch(value) or _MEASURE.fullmatch(value.lower()):
         return None
     word = value.lower().rstrip("!").replace("’", "'")
     if len(word) < 3 or not word[0].isalpha():
