@@ -30,6 +30,16 @@ the door code is ⟦4521⟧
 your verification code is ⟦482 913⟧
 recovery codes: ⟦a1b2-c3d4, e5f6-a7b8⟧
 cvv ⟦123⟧
+password: ⟦<hunter2>⟧
+my password is ⟦abc(123⟧
+my password is ⟦123⟧
+log in as root with the password ⟦toor⟧
+the password, if you need it, is ⟦tiger123⟧
+the code for the front door is ⟦8841⟧#
+the answer to my security question is ⟦Rex⟧
+Пароль у меня ⟦12345678⟧
+код от домофона ⟦45К1234⟧
+Его пароль — ⟦крокодил⟧
 seed phrase: ⟦abandon ability able about above absent absorb abstract absurd abuse access acid⟧
 api key = ⟦abcdef123456⟧
 the API key is ⟦9f8e7d6c5b4a⟧
@@ -56,6 +66,7 @@ pass\u200bword is ⟦hun\u200bter2⟧
 mi contraseña es ⟦gatito⟧
 mein Passwort lautet ⟦Sonne123⟧
 mon mot de passe est ⟦soleil⟧
+moje hasło to ⟦kotek⟧
 minha senha é ⟦brasil10⟧
 我的密码是⟦abc12345⟧，别告诉别人
 パスワードは⟦sakura99⟧です
@@ -95,6 +106,11 @@ deployed 3f786850e387550fdab836ed7e6dc881de23001b yesterday
 see https://example.com:8443/a/b?page=2&user=bob@example.com
 ssh://git@github.com:22/org/repo.git
 postgres://app:${PASSWORD}@db/app
+Passwords are evil
+your code is 100% fine
+Uses Enpass6 as his password manager
+password: <your password>
+password = getpass()
 zip code is 94110
 her secret is patience
 likes sk-learn-compatible-estimators-everywhere

@@ -80,6 +80,16 @@ def test_a_value_on_the_next_line_and_a_cut_key_block_are_masked():
     assert mask_secrets(TOKENS["pem"].rsplit("\n", 1)[0] + "\nthanks") == "[secret]\nthanks"
 
 
+def test_a_long_value_is_masked_to_its_end():
+    assert mask_secrets(f"api key = {noise(5000)} ok") == "api key = [secret] ok"
+
+
+@pytest.mark.parametrize("place", [11_990, 15_990, 99_000])
+def test_a_token_is_masked_anywhere_in_a_long_message(place):
+    token = TOKENS["sendgrid, known to the scanner only"]
+    assert mask_secrets(" " * place + token) == " " * place + "[secret]"
+
+
 def test_every_secret_of_a_long_message_is_masked():
     line = "the password is {0}, the key {1}.\n"
     text = line.format("hunter2", TOKENS["github"]) * 1000

@@ -8,7 +8,7 @@ written in Latin letters must show itself in the message.
 import re
 from dataclasses import dataclass
 
-import Stemmer
+import Stemmer  # type: ignore[import-not-found]
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,9 @@ if TYPE_CHECKING:
     from kingfisher_sdk import Scanner
 
 _SHORTEST_TOKEN = 16
+# A few rules take quadratic time, so long text is scanned in overlapping windows.
+_STEP = 12_000
+_OVERLAP = 4_000
 _WORD_SHAPES = bytes(32 if byte <= 32 or byte == ord("?") else ord("x") for byte in range(256))
 _TOKEN_SHAPE = b"x" * _SHORTEST_TOKEN
 _SENTENCE_PUNCTUATION = re.compile(rb"[,!?()<>\[\]{}*|]|[.:](?![\w/+\-])")
@@ -31,11 +34,13 @@ def provider_tokens(text: str) -> Iterator[tuple[int, int]]:
     """Give the spans of the tokens that the scanner knows."""
     # One byte for each code point, so the scanner's offsets are the text's.
     data = text.encode("ascii", "replace")
-    if _TOKEN_SHAPE not in data.translate(_WORD_SHAPES):
-        return
-    # The rules are made for code: many miss a token that a full stop, comma or bracket follows.
-    for variant in {data, _SENTENCE_PUNCTUATION.sub(b" ", data)}:
-        for finding in _scanner().scan(variant):
-            if finding.visible:
-                location = finding.location
-                yield location["start_offset"], location["end_offset"]
+    for offset in range(0, len(data), _STEP):
+        window = data[offset : offset + _STEP + _OVERLAP]
+        if _TOKEN_SHAPE not in window.translate(_WORD_SHAPES):
+            continue
+        # The rules are made for code: many miss a token before a full stop, comma or bracket.
+        for variant in {window, _SENTENCE_PUNCTUATION.sub(b" ", window)}:
+            for finding in _scanner().scan(variant):
+                if finding.visible:
+                    location = finding.location
+                    yield offset + location["start_offset"], offset + location["end_offset"]

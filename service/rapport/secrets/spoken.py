@@ -20,6 +20,9 @@ _BEFORE_LABEL = re.compile(
 )
 _LINKS_BACK = re.compile(r" (?:as|is|was|for|в качестве|как|—|-|это) ")
 _USES = re.compile(r"\b(?:us(?:es?|ed|ing)|set|chose|picked|использу\w++|постави\w++) $")
+_AFTER_WHOLE_LABEL = words.QUALIFIERS | words.CONJUNCTIONS | words.FILLERS | {"everywhere", "везде"}
+_ASIDE = re.compile(r" (?:if|in case|by the way|btw|just)\b[^,.\n]{0,40}+,")
+_AFTER_USER = re.compile(r"\b(?:in as|user(?:name)?:?) \S++ (?:and |with (?:the )?)?$")
 _LATIN_WORD = re.compile(r"[a-z]{4,}")
 
 
@@ -62,17 +65,27 @@ def _value_after(text: str, lower: str, label: re.Match[str]) -> Span | None:
         if "\n" in token[0] and not connector and (description or not _alone(text, token.end())):
             return None
         place = token.end()
-        if word in words.CONNECTORS:
-            connector = word
-        elif word in words.CHANGE_CONNECTORS and words.CHANGE.search(
-            lead + lower[label.end() : start]
+        is_polish_is = word == "to" and label[0].startswith("has")
+        if (
+            is_polish_is
+            or word in words.CONNECTORS
+            or (
+                word in words.CHANGE_CONNECTORS
+                and words.CHANGE.search(lead + lower[label.end() : start])
+            )
         ):
             connector = word
-        elif word in words.FILLERS or not word.strip("\"'`*,"):
+        elif word == "," and not connector and (aside := _ASIDE.match(lower, place)):
+            place = aside.end()
+        elif not word.strip("\"'`*,"):
             continue
+        elif word in words.FILLERS:
+            pass
         elif connector:
             owned = connector == "=" or words.OWNER.search(lead) is not None
-            span = value_at(text, start, kind, announced=True, owned=owned)
+            # "Passwords are evil" is a remark on all of them.
+            announced = connector != "are" or kind != "password"
+            span = value_at(text, start, kind, announced=announced, owned=owned)
             # "Password on 5 is …": what looked like the value's place may be a description.
             if span or connector not in words.CHANGE_CONNECTORS:
                 return span
@@ -120,6 +133,10 @@ def _unannounced(
     is_last = ends_clause(text, start + len(bare))
     if description and not is_last and not (kind == "code" and bare.isdigit()):
         return None
+    if kind == "password" and is_last and not description and _AFTER_USER.search(lead):
+        return value_at(
+            text, start, kind, announced=not bare.endswith(("reset", "resets")), owned=False
+        )
     # Russian has no "is". A Latin word stands out there, and so does a noun after "my password".
     implied = (
         kind in ("password", "phrase")
@@ -146,10 +163,9 @@ def _value_before(text: str, lower: str, label: re.Match[str]) -> Span | None:
     if kind in ("hint", "login") or not _LINKS_BACK.search(lower, *window):
         return None
     following = _TOKEN.match(lower, label.end())
-    if following and following[1].isalpha() and following[1] not in words.ORDINARY:
-        # "Uses Enpass6 as his password manager"
-        if following[1] not in ("everywhere", "везде"):
-            return None
+    # "Uses Enpass6 as his password manager" is about the manager.
+    if following and following[1].isalpha() and following[1] not in _AFTER_WHOLE_LABEL:
+        return None
     found = _BEFORE_LABEL.search(lower, *window)
     if not found:
         return None

@@ -21,7 +21,8 @@ _NUMBERING = re.compile(r"1[.)] ?")
 _CLAUSE_END = re.compile(r"[ \t]{0,40}+(?:$|[^\w\s]|[\r\n])|\s([^\W\d]{1,12})\b")
 _CODE = (
     r"(?:\d(?:[ -]\d){3,9}|\d{2}(?:[ -]\d{2}){1,3}|\d{3,12}(?:[ -]\d{3,6}){0,4}"
-    r"|(?=[A-Za-z-]{0,24}\d)[A-Za-z0-9]{4,16}(?:-[A-Za-z0-9]{4,8}){0,7})(?![\w-]|[.,:/]\d)"
+    r"|(?=[A-Za-z-]{0,24}\d)[A-Za-z0-9]{4,16}(?:-[A-Za-z0-9]{4,8}){0,7}|\d{1,4}[А-я#*]\d{3,6})"
+    r"(?![\w%-]|[.,:/]\d)"
 )
 _CODES = re.compile(rf"{_CODE}(?:(?:,? |,?\n| and ){_CODE}){{0,15}}", re.ASCII)
 _MEASURE = re.compile(
@@ -132,6 +133,8 @@ def _password_at(
         return None if is_count or is_year else (start, end)
     if not announced or _ADDRESS.fullmatch(value) or _MEASURE.fullmatch(value.lower()):
         return None
+    if value.isdigit() and len(value) == 3 and ends_clause(text, end):
+        return start, end
     word = value.lower().rstrip("!").replace("’", "'")
     if len(word) < 3 or not word[0].isalpha():
         return None
@@ -143,7 +146,8 @@ def _password_at(
             return None
     elif words.DESCRIBES.search(word) and more < 3:
         is_final = ends_clause(text, end) and (owned or word.count("-") > 1)
-        return (start, end) if is_final and (word.isascii() or text[start - 2] == ":") else None
+        is_noun = word.isascii() or (text[start - 2] in ":—" and not word.endswith("й"))
+        return (start, end) if is_final and is_noun else None
     if kind == "phrase":
         return start, _end_of_words(text, end, stop_at_ordinary=False)[0]
     return start, last if ends_clause(text, last) and text[end : end + 1] == " " else end

@@ -13,7 +13,7 @@ def _words(text: str) -> frozenset[str]:
 LATIN_STEMS = (
     *("pass", "pw", "pin", "code", "key", "token", "secret", "cred", "phrase", "seed", "login"),
     *("otp", "2fa", "mfa", "cv", "mnemonic", "contrase", "clave", "senha", "kennwort"),
-    *("wachtwoord", "haslo", "sifre", "parol", " words"),
+    *("wachtwoord", "haslo", "sifre", "parol", " words", "security "),
 )
 OTHER_STEMS = (
     *("парол", "пин", "пін", "код", "ключ", "токен", "фраз", "секрет", "hasło", "şifre", "código"),
@@ -29,14 +29,17 @@ _LABELS = {
     "password": r"""
         (?:pg|db|my|root|admin|user|wifi|master|new)?pass(?:[ ]?word|wd)s?|pwd?
       | (?<=_)pass|(?<!\w[ ])pass(?=[ ]?[:=])
-      | парол[ьяеюи]м?|кодовое[ ]слово|contrase[ñn]a|senha|mot[ ]de[ ]passe
+      | парол[ьяеюи]м?|кодовое[ ]слово
+      | answer[ ]to[ ](?:my|his|her|the)[ ]security[ ]question|security[ ]answer
+      | contrase[ñn]a|senha|mot[ ]de[ ]passe
       | [a-z]{0,12}passwort|kennwort|wachtwoord|has[łl]o|[şs]ifre(?:m|si)?|parola(?:m|sı)?
       | كلمة[ ](?:ال)?(?:مرور|سر)ي?|ה?סיסמ[הא]|पासवर्ड""",
     "code": r"""
         pin(?:[ -]?(?:code|number))?|passcode|t?otp(?:[ ]code)?|cv[vc]2?|[2m]fa(?:[ ]codes?)?
       | (?:one[ -]time|verification|security|recovery|backup|access|auth|authenticator|sms|login
           |authentication|two[ -]factor|door|gate|alarm|lock|unlock|safe|garage|entry)[ _-]codes?
-      | (?<=your[ ])code|code[ ](?=(?:for|to)[ ](?:the|my|our)[ ](?:\w{1,12}[ ])?
+      | (?<=your[ ])code(?=(?:[ ]is|:)[ ]\d{3}[ -]?\d)|code(?=[ ](?:for|to)[ ](?:the|my
+      | our)[ ](?:\w{1,12}[ ])?
           (?:door|gate|safe|alarm|lock|garage)\b)
       | п[иі]н(?:[ -]?код\w{0,2})?|(?:одноразов|резервн|секретн|проверочн)\w\w[ ]коды?|смс[ -]код
       | коды?[ ](?:подтверждения|восстановления|доступа|безопасности|домофона|из[ ](?:смс|sms))
@@ -130,8 +133,9 @@ ORDINARY = (
         истёк утек утёк забыт сброшен скрыт слаб секрет тайна дома наизусть вчера сегодня завтра
         давно каждый регулярно ежемесячно везде пока же ли бы тебе вам мне ему ей нам неправильно
         muy no un una el la segura seguro incorrecta débil très trop pas le une faible fort sehr
-        zu nicht ein eine der die das im sicher falsch abgelaufen geheim muito não uma forte fraca
-        troppo non niet nie"""
+        zu nicht ein eine der die das im sicher falsch abgelaufen geheim geändert muito não
+        uma forte fraca
+        troppo non niet nie evil"""
     )
 )
 # Verbs, participles, adjectives and adverbs, which describe a password more often than spell it.
@@ -141,9 +145,9 @@ DESCRIBES = re.compile(
 )
 
 _PLACEHOLDER = re.compile(
-    r"""[*•●xX.…_#?-]++|<.*>|\[.*\]?|\$?\{.*\}?|\$\(.*|\$[A-Z_]++|%\w++%|%s
+    r"""[*•●xX.…_#?-]++|<\D*>?|\[\D*|\$\{.*|\{\{.*|\{\D*|\$\(.*|\$[A-Z_]++|%\w++%|%s
     |(?i:(?:your|my)[_-][a-z_-]*(?:key|token|password|secret|here))
-    |(?:os\.|process\.env|env\.|self\.|settings\.|config\.|request\.).*|[A-Za-z_.]++\(.*""",
+    |(?:os\.|process\.env|env\.|self\.|settings\.|config\.|request\.).*|[A-Za-z_.]++\(\D*""",
     re.VERBOSE,
 )
 
