@@ -1,0 +1,76 @@
+-- Facts, where they came from, and what they were before.
+
+CREATE TYPE fact_kind AS ENUM ('preference', 'communication_style', 'background');
+CREATE TYPE fact_basis AS ENUM ('stated', 'observed');
+CREATE TYPE audience AS ENUM ('private', 'conversation', 'workspace');
+CREATE TYPE source_channel AS ENUM ('tool', 'card', 'dream');
+
+CREATE TABLE facts (
+    workspace_id bigint NOT NULL,
+    create_time timestamptz NOT NULL,
+    write_time timestamptz NOT NULL, -- also the etag
+    expire_time timestamptz, -- for an observation
+    kind fact_kind NOT NULL,
+    basis fact_basis NOT NULL,
+    audience audience NOT NULL,
+    dreamed boolean NOT NULL, -- counts against Dreaming's cap rather than the person's own
+    person_id identifier NOT NULL,
+    scope identifier NOT NULL, -- see scope_of
+    fact_id identifier NOT NULL,
+    text_key bytea NOT NULL, -- a keyed hash of the text, without letter case
+    text text NOT NULL,
+    terms text NOT NULL, -- what search matches, joined by spaces
+    embedding_model text,
+    embedding bytea,
+    PRIMARY KEY (workspace_id, fact_id),
+    CONSTRAINT facts_by_person UNIQUE (workspace_id, person_id, text_key, audience, scope),
+    FOREIGN KEY (workspace_id, person_id) REFERENCES people ON DELETE CASCADE
+);
+
+CREATE TABLE fact_sources (
+    workspace_id bigint NOT NULL,
+    fact_id identifier NOT NULL,
+    text_key bytea NOT NULL, -- the wording it backs: the fact's present one, or a revision's
+    channel source_channel NOT NULL,
+    message_key bytea NOT NULL, -- empty for the card, as is the agent
+    agent_id identifier NOT NULL,
+    basis fact_basis NOT NULL,
+    conversation text,
+    conversation_kind conversation_kind,
+    thread_id text,
+    message_id text,
+    quote text,
+    time timestamptz NOT NULL,
+    PRIMARY KEY (workspace_id, fact_id, text_key, channel, message_key, agent_id),
+    FOREIGN KEY (workspace_id, fact_id) REFERENCES facts ON DELETE CASCADE
+);
+CREATE INDEX fact_sources_by_message ON fact_sources (workspace_id, message_key);
+CREATE INDEX facts_lapsing ON facts (workspace_id, expire_time) WHERE expire_time IS NOT NULL;
+
+CREATE TABLE fact_revisions (
+    workspace_id bigint NOT NULL,
+    revision_id bigint GENERATED ALWAYS AS IDENTITY,
+    fact_id identifier NOT NULL,
+    text_key bytea NOT NULL,
+    text text NOT NULL,
+    kind fact_kind NOT NULL,
+    basis fact_basis NOT NULL,
+    audience audience NOT NULL,
+    end_time timestamptz NOT NULL,
+    ended_by source_channel NOT NULL,
+    PRIMARY KEY (workspace_id, fact_id, revision_id),
+    FOREIGN KEY (workspace_id, fact_id) REFERENCES facts ON DELETE CASCADE
+);
+
+-- A text that was forgotten, corrected or narrowed. Only words said later can store it again.
+CREATE TABLE text_bars (
+    workspace_id bigint NOT NULL,
+    person_id identifier NOT NULL,
+    text_key bytea NOT NULL,
+    bar_time timestamptz NOT NULL,
+    -- The Forget that set it, so that its retry succeeds.
+    forget_turn_id text,
+    forget_fact_id text,
+    PRIMARY KEY (workspace_id, person_id, text_key),
+    FOREIGN KEY (workspace_id, person_id) REFERENCES people ON DELETE CASCADE
+);

@@ -1,0 +1,69 @@
+-- The audience rule: a fact goes only where its words could already be read.
+--
+-- These functions are plain SQL and not STRICT, so that Postgres inlines them.
+
+CREATE OR REPLACE FUNCTION audience_of(said_in conversation_kind) RETURNS audience
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE said_in
+        WHEN 'direct' THEN 'private'::audience
+        WHEN 'public' THEN 'workspace'
+        ELSE 'conversation' END
+$$;
+
+-- What narrows an audience: the agent for a private row (empty for any agent), the kind and the
+-- conversation for a conversation's row, and nothing for the workspace's.
+CREATE OR REPLACE FUNCTION scope_of(said_in conversation_kind, agent_id text, conversation text)
+RETURNS text LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE said_in
+        WHEN 'direct' THEN agent_id
+        WHEN 'group' THEN 'group:' || conversation
+        WHEN 'external' THEN 'external:' || conversation
+        ELSE '' END
+$$;
+
+CREATE OR REPLACE FUNCTION is_insider(is_member boolean, deactivated boolean, vouched boolean)
+RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE WHEN is_member THEN NOT deactivated ELSE vouched IS TRUE END
+$$;
+
+-- The rule, were the viewer's conversation of the given kind.
+CREATE OR REPLACE FUNCTION readable_in(
+    kind conversation_kind, subject text, audience audience, scope text, v viewer
+) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE audience
+        WHEN 'private' THEN
+            kind = 'direct' AND subject = v.person_id AND (scope = '' OR scope = v.agent_id)
+        WHEN 'conversation' THEN CASE kind
+            WHEN 'direct' THEN subject = v.person_id
+            ELSE scope = scope_of(kind, '', v.conversation) END
+        WHEN 'workspace' THEN kind <> 'external' AND (v.insider OR subject = v.person_id)
+    END
+$$;
+
+-- A viewer sees only what both its own kind and the conversation's latest allow, and nothing in a
+-- direct conversation that is not its own. NULL counts as false.
+CREATE OR REPLACE FUNCTION may_see(subject text, audience audience, scope text, v viewer)
+RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+    SELECT (v.latest_kind <> 'direct' OR v.latest_owner_id = v.person_id)
+        AND readable_in(v.kind, subject, audience, scope, v)
+        AND readable_in(v.latest_kind, subject, audience, scope, v)
+$$;
+
+-- Retention deletes lapsed observations later; readers don't wait for it.
+CREATE OR REPLACE FUNCTION live_facts(p_workspace bigint) RETURNS SETOF facts
+LANGUAGE sql STABLE AS $$
+    SELECT * FROM facts
+    WHERE workspace_id = p_workspace AND (expire_time IS NULL OR expire_time > now())
+$$;
+
+CREATE OR REPLACE FUNCTION visible_facts(p_workspace bigint, v viewer) RETURNS SETOF facts
+LANGUAGE sql STABLE AS $$
+    SELECT * FROM live_facts(p_workspace) WHERE may_see(person_id, audience, scope, v)
+$$;
+
+-- A fact as search and blocks take it. A vector of another model is no use, so it stays behind.
+CREATE OR REPLACE FUNCTION show_fact(f facts, p_embedding_model text) RETURNS shown_fact
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT ROW(f.fact_id, f.person_id, f.text, f.text_key, f.kind, f.basis, f.audience, f.terms,
+               CASE WHEN f.embedding_model = p_embedding_model THEN f.embedding END)::shown_fact
+$$;

@@ -1,0 +1,237 @@
+-- Reads all that a sender block or a requester header may hold. Python chooses and renders.
+--
+-- The entry points fix their plans: planning costs more than running them, and an index is right
+-- at every size.
+
+-- The newest preferred name among the accounts that the directory or a code links to this one.
+CREATE OR REPLACE FUNCTION linked_name(
+    p_workspace bigint, p_person text, p_account_key bytea, p_agent text
+) RETURNS TABLE (name text) LANGUAGE sql STABLE AS $$
+    SELECT actor.preferred_name
+    FROM (
+        SELECT account_key FROM accounts
+        WHERE workspace_id = p_workspace AND person_id = p_person
+        UNION ALL
+        SELECT other_account_key FROM links
+        WHERE workspace_id = p_workspace AND account_key = p_account_key AND agent_id = p_agent
+          AND expire_time > now()
+    ) linked
+    CROSS JOIN LATERAL (
+        SELECT preferred_name, name_time FROM actors
+        WHERE workspace_id = p_workspace AND account_key = linked.account_key
+          AND agent_id = p_agent AND preferred_name IS NOT NULL
+        LIMIT 1
+    ) actor
+    ORDER BY actor.name_time DESC LIMIT 1
+$$;
+
+-- Who the viewer's person is, as far as both viewers may know. Without an account, any of the
+-- person's gives the connector's labels, and none a preferred name but as a linked one.
+CREATE OR REPLACE FUNCTION identify(
+    p_workspace bigint, v viewer, p_also viewer, p_account_key bytea, p_turn_id text
+) RETURNS person_identity LANGUAGE plpgsql AS $$
+DECLARE
+    v_who person_identity;
+BEGIN
+    SELECT p.person_id, p.is_member, p.name, p.role, p.unit, actor.preferred_name, NULL,
+           a.display_name, a.real_name, a.handle, a.external_id,
+           NOT p.deactivated AND a.is_bot IS NOT TRUE
+               AND (actor.offer_turn_id IS NULL OR actor.offer_turn_id = p_turn_id) IS TRUE
+    INTO v_who
+    FROM people p
+    LEFT JOIN accounts a ON a.workspace_id = p_workspace AND a.account_key = p_account_key
+    LEFT JOIN actors actor ON actor.workspace_id = p_workspace
+        AND actor.account_key = p_account_key AND actor.agent_id = v.agent_id
+    WHERE p.workspace_id = p_workspace AND p.person_id = v.person_id;
+
+    IF p_account_key IS NULL THEN
+        SELECT display_name, real_name, handle, external_id
+        INTO v_who.display_name, v_who.real_name, v_who.handle, v_who.external_id
+        FROM accounts WHERE workspace_id = p_workspace AND person_id = v.person_id
+        ORDER BY connector, external_id LIMIT 1;
+    END IF;
+    -- Directory data is workspace data, and a linked name is private.
+    v_who.verified := (v_who.verified AND may_see(v.person_id, 'workspace', '', v)
+        AND may_see(v.person_id, 'workspace', '', p_also)) IS TRUE;
+    IF v_who.preferred_name IS NULL AND may_see(v.person_id, 'private', '', v)
+        AND may_see(v.person_id, 'private', '', p_also) THEN
+        SELECT name INTO v_who.linked_name
+        FROM linked_name(p_workspace, v.person_id, p_account_key, v.agent_id);
+    END IF;
+    RETURN v_who;
+END $$;
+
+-- The thread is NULL where no others are wanted.
+CREATE OR REPLACE FUNCTION read_block(
+    p_workspace bigint, v viewer, p_account_key bytea, p_turn_id text, p_thread text,
+    p_embedding_model text
+) RETURNS block LANGUAGE plpgsql AS $$
+DECLARE
+    v_block block;
+    v_people text[];
+BEGIN
+    v_block.sender := identify(p_workspace, v, v, p_account_key, p_turn_id);
+    IF p_thread IS NOT NULL THEN
+        SELECT array_agg(ROW(recent.person_id, actor.preferred_name, a.display_name, a.real_name,
+                             a.handle, a.external_id)::other_participant
+                         ORDER BY recent.active_time DESC),
+               array_agg(recent.person_id::text)
+        INTO v_block.others, v_people
+        FROM (
+            SELECT person_id, account_key, active_time FROM participants
+            WHERE workspace_id = p_workspace AND conversation = v.conversation
+              AND thread_id = p_thread AND person_id <> v.person_id
+            ORDER BY active_time DESC LIMIT 12
+        ) recent
+        JOIN accounts a ON a.workspace_id = p_workspace AND a.account_key = recent.account_key
+        LEFT JOIN actors actor ON actor.workspace_id = p_workspace
+            AND actor.account_key = recent.account_key AND actor.agent_id = v.agent_id
+        WHERE NOT a.is_bot;
+    END IF;
+    v_people := v_people || v.person_id;
+
+    SELECT
+        ARRAY(
+            -- One code point past what a block shows, so that Python can tell a cut.
+            SELECT ROW(run_id, project, left(title, 61), status)::listed_run FROM runs
+            WHERE workspace_id = p_workspace AND person_id = v.person_id
+              AND may_see(person_id, audience, scope, v)
+            ORDER BY create_time DESC LIMIT 6),
+        (SELECT count(*) FROM waiting_questions
+         WHERE workspace_id = p_workspace AND person_id = v.person_id AND expire_time > now()
+           AND may_see(v.person_id, 'workspace', '', v)),
+        ARRAY(
+            SELECT show_fact(f, p_embedding_model) FROM visible_facts(p_workspace, v) f
+            WHERE f.person_id = ANY (v_people)
+            ORDER BY f.basis, f.write_time DESC)
+    INTO v_block.runs, v_block.waiting_question_count, v_block.facts;
+    RETURN v_block;
+END $$;
+
+-- The connector of the one conversation with this id, or NULL if there is none.
+CREATE OR REPLACE FUNCTION known_connector(p_workspace bigint, p_conversation_id text)
+RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    v_found text[] := ARRAY(
+        SELECT split_part(conversation, E'\n', 2) FROM conversations
+        WHERE workspace_id = p_workspace AND conversation > p_conversation_id || E'\n'
+          AND conversation < p_conversation_id || E'\x0b'
+        LIMIT 2);
+BEGIN
+    IF cardinality(v_found) > 1 THEN
+        PERFORM refuse('CONNECTOR_REQUIRED');
+    END IF;
+    RETURN v_found[1];
+END $$;
+
+-- Takes an account or a person. With a person, the conversation may lack its connector.
+CREATE OR REPLACE FUNCTION get_sender_block(
+    p_workspace bigint, p_key_hash bytea, p_agent text, p_person text, p_account_key bytea,
+    p_is_bot boolean, p_conversation text, p_kind conversation_kind, p_embedding_model text
+) RETURNS block LANGUAGE plpgsql
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+DECLARE
+    v_key_id text := require_key(p_workspace, p_key_hash, 'intake');
+    v_connector text;
+    v_latest_kind conversation_kind;
+    v_owner text;
+BEGIN
+    IF p_person IS NOT NULL THEN
+        v_connector := split_part(p_conversation, E'\n', 2);
+        IF v_connector = '' THEN
+            SELECT min(connector) INTO v_connector FROM accounts
+            WHERE workspace_id = p_workspace AND person_id = p_person
+            HAVING min(connector) = max(connector);
+            v_connector := coalesce(
+                v_connector, known_connector(p_workspace, split_part(p_conversation, E'\n', 1)), '');
+            p_conversation := p_conversation || v_connector;
+        END IF;
+        -- With two accounts on the connector there is no telling which one speaks here.
+        SELECT (SELECT (array_agg(account_key))[1] FROM accounts
+                WHERE workspace_id = p_workspace AND person_id = p_person
+                  AND connector = v_connector
+                HAVING count(*) = 1)
+        INTO p_account_key FROM people WHERE workspace_id = p_workspace AND person_id = p_person;
+        IF NOT FOUND THEN
+            PERFORM refuse('PERSON_NOT_FOUND');
+        END IF;
+    END IF;
+
+    SELECT coalesce(p_person, a.person_id), coalesce(p_is_bot, a.is_bot), c.kind, c.owner_id
+    INTO p_person, p_is_bot, v_latest_kind, v_owner
+    FROM (SELECT 1) one
+    LEFT JOIN accounts a ON a.workspace_id = p_workspace AND a.account_key = p_account_key
+    LEFT JOIN conversations c ON c.workspace_id = p_workspace AND c.conversation = p_conversation;
+    IF p_kind = 'direct' AND v_owner <> coalesce(p_person, '') AND p_is_bot IS NOT TRUE THEN
+        PERFORM refuse('NOT_CONVERSATION_OWNER');
+    END IF;
+
+    -- The block is about the viewer alone, so being an insider adds nothing.
+    RETURN read_block(
+        p_workspace,
+        ROW(p_person, false, p_agent, p_conversation, p_kind, coalesce(v_latest_kind, p_kind),
+            coalesce(v_owner, p_person))::viewer,
+        p_account_key, NULL, NULL, p_embedding_model);
+END $$;
+
+CREATE OR REPLACE FUNCTION read_turn_block(
+    p_workspace bigint, v viewer, p_account_key bytea, p_turn_id text, p_thread text,
+    p_embedding_model text
+) RETURNS block LANGUAGE sql AS $$
+    SELECT read_block(p_workspace, v, p_account_key, p_turn_id,
+                      CASE WHEN v.kind <> 'direct' AND v.latest_kind <> 'direct' THEN p_thread END,
+                      p_embedding_model)
+$$;
+
+CREATE OR REPLACE FUNCTION get_run_header(p_workspace bigint, p_key_hash bytea, p_run_id text)
+RETURNS run_header LANGUAGE plpgsql
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+DECLARE
+    v_key_id text := require_key(p_workspace, p_key_hash, 'dispatch');
+    v_run record;
+    v_start viewer;
+    v_destination viewer;
+BEGIN
+    -- A run with no turn sees what a public conversation would: the workspace's facts.
+    SELECT ROW(root.person_id, false, root.agent_id, root.conversation,
+               coalesce(root.kind, 'public'), coalesce(c.kind, root.kind, 'public'),
+               c.owner_id)::viewer AS start,
+           root.account_key, root.deliver_conversation, root.deliver_kind, root.deliver_thread_id,
+           run.root_id, run.status, p.is_member, p.deactivated, p.role, p.policies
+    INTO v_run
+    FROM runs run
+    JOIN runs root ON root.workspace_id = p_workspace AND root.run_id = run.root_id
+    JOIN people p ON p.workspace_id = p_workspace AND p.person_id = root.person_id
+    LEFT JOIN conversations c ON c.workspace_id = p_workspace AND c.conversation = root.conversation
+    WHERE run.workspace_id = p_workspace AND run.run_id = p_run_id;
+    IF NOT FOUND THEN
+        PERFORM refuse('RUN_NOT_FOUND');
+    END IF;
+    v_start := v_run.start;
+    v_destination := v_start;
+
+    IF v_run.deliver_kind IS NOT NULL THEN
+        -- A direct destination is read by its owner, who may be someone else, or unknown.
+        SELECT CASE v_run.deliver_kind WHEN 'direct' THEN c.owner_id ELSE v_start.person_id END,
+               is_insider(owner.is_member, owner.deactivated, a.insider), v_start.agent_id,
+               v_run.deliver_conversation, v_run.deliver_kind, coalesce(c.kind, v_run.deliver_kind),
+               c.owner_id
+        INTO v_destination
+        FROM (SELECT 1) one
+        LEFT JOIN conversations c
+            ON c.workspace_id = p_workspace AND c.conversation = v_run.deliver_conversation
+        LEFT JOIN people owner ON owner.workspace_id = p_workspace AND owner.person_id = c.owner_id
+        LEFT JOIN accounts a ON a.workspace_id = p_workspace AND a.account_key = c.owner_account_key;
+    END IF;
+
+    RETURN (
+        SELECT ROW(
+            identify(p_workspace, v_start, v_destination, v_run.account_key, NULL),
+            v_run.is_member, v_run.deactivated, v_run.role, v_run.policies, v_run.root_id,
+            v_run.status, v_run.deliver_conversation, v_run.deliver_kind, v_run.deliver_thread_id,
+            ARRAY(
+                SELECT show_fact(f, NULL) FROM visible_facts(p_workspace, v_start) f
+                WHERE f.person_id = v_start.person_id
+                  AND may_see(f.person_id, f.audience, f.scope, v_destination)
+                ORDER BY f.basis, f.write_time DESC))::run_header);
+END $$;

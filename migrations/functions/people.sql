@@ -1,0 +1,118 @@
+-- What happens to people and their accounts: merging, parting and erasing.
+--
+-- Each locks accounts before people, as a turn does.
+
+-- The directory has claimed a guest's account: all that was the guest's becomes the member's.
+CREATE OR REPLACE FUNCTION merge_guest(p_workspace bigint, p_guest text, p_member text)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_twin record;
+    v_barrier timestamptz;
+BEGIN
+    UPDATE accounts SET person_id = p_member
+    WHERE workspace_id = p_workspace AND person_id = p_guest;
+    SELECT dream_barrier_time INTO v_barrier FROM people
+    WHERE workspace_id = p_workspace AND person_id = p_guest FOR UPDATE;
+    UPDATE people SET dream_barrier_time = greatest(dream_barrier_time, v_barrier)
+    WHERE workspace_id = p_workspace AND person_id = p_member;
+
+    FOR v_twin IN
+        SELECT theirs.fact_id AS heir, guests.fact_id
+        FROM facts guests JOIN facts theirs USING (workspace_id, text_key, audience, scope)
+        WHERE workspace_id = p_workspace AND guests.person_id = p_guest
+          AND theirs.person_id = p_member
+    LOOP
+        PERFORM absorb_facts(p_workspace, v_twin.heir, ARRAY[v_twin.fact_id::text]);
+    END LOOP;
+    UPDATE facts SET person_id = p_member WHERE workspace_id = p_workspace AND person_id = p_guest;
+    UPDATE turns SET person_id = p_member WHERE workspace_id = p_workspace AND person_id = p_guest;
+    UPDATE runs SET person_id = p_member WHERE workspace_id = p_workspace AND person_id = p_guest;
+    UPDATE audit_events SET person_id = p_member
+    WHERE workspace_id = p_workspace AND person_id = p_guest;
+    UPDATE conversations SET owner_id = p_member
+    WHERE workspace_id = p_workspace AND owner_account_key = ANY (ARRAY(
+        SELECT account_key FROM accounts WHERE workspace_id = p_workspace AND person_id = p_member));
+
+    INSERT INTO text_bars AS bar
+    SELECT workspace_id, p_member, text_key, bar_time, forget_turn_id, forget_fact_id
+    FROM text_bars WHERE workspace_id = p_workspace AND person_id = p_guest
+    ON CONFLICT (workspace_id, person_id, text_key) DO UPDATE
+    SET bar_time = greatest(bar.bar_time, excluded.bar_time);
+    INSERT INTO participants AS known
+    SELECT workspace_id, p_member, conversation, thread_id, account_key, active_time
+    FROM participants WHERE workspace_id = p_workspace AND person_id = p_guest
+    ON CONFLICT (workspace_id, person_id, conversation, thread_id) DO UPDATE
+    SET account_key = excluded.account_key, active_time = excluded.active_time
+    WHERE known.active_time < excluded.active_time;
+    INSERT INTO waiting_questions
+    SELECT workspace_id, p_member, question_id, expire_time
+    FROM waiting_questions WHERE workspace_id = p_workspace AND person_id = p_guest
+    ON CONFLICT DO NOTHING;
+
+    DELETE FROM people WHERE workspace_id = p_workspace AND person_id = p_guest;
+END $$;
+
+-- Takes an account from its owner. Its names, links and direct conversations go with its row.
+CREATE OR REPLACE FUNCTION release_account(p_workspace bigint, p_account_key bytea) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_person text;
+BEGIN
+    SELECT person_id INTO v_person FROM accounts
+    WHERE workspace_id = p_workspace AND account_key = p_account_key FOR UPDATE;
+    PERFORM 1 FROM people WHERE workspace_id = p_workspace AND person_id = v_person
+    FOR NO KEY UPDATE;
+    UPDATE turns SET account_key = NULL
+    WHERE workspace_id = p_workspace AND person_id = v_person AND account_key = p_account_key;
+    UPDATE runs SET account_key = NULL
+    WHERE workspace_id = p_workspace AND person_id = v_person AND account_key = p_account_key;
+    DELETE FROM participants
+    WHERE workspace_id = p_workspace AND person_id = v_person AND account_key = p_account_key;
+    -- A link that an operator made may have been sent to any of the person's accounts.
+    DELETE FROM sign_ins
+    WHERE workspace_id = p_workspace AND person_id = v_person
+      AND (account_key = p_account_key OR account_key IS NULL);
+    DELETE FROM link_codes WHERE workspace_id = p_workspace AND spender_key = p_account_key;
+    DELETE FROM accounts WHERE workspace_id = p_workspace AND account_key = p_account_key;
+    INSERT INTO account_barriers VALUES (p_workspace, p_account_key, clock_timestamp())
+    ON CONFLICT (workspace_id, account_key) DO UPDATE SET barrier_time = excluded.barrier_time;
+END $$;
+
+CREATE OR REPLACE FUNCTION erase_person(p_workspace bigint, p_person text) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_accounts bytea[];
+    v_now timestamptz;
+BEGIN
+    -- Directory writes hold this lock, so no account arrives meanwhile.
+    PERFORM 1 FROM workspaces WHERE workspace_id = p_workspace FOR NO KEY UPDATE;
+    v_accounts := ARRAY(
+        SELECT account_key FROM accounts WHERE workspace_id = p_workspace AND person_id = p_person
+        ORDER BY account_key FOR UPDATE);
+    PERFORM 1 FROM people WHERE workspace_id = p_workspace AND person_id = p_person FOR UPDATE;
+    IF NOT FOUND THEN
+        PERFORM refuse('PERSON_NOT_FOUND');
+    END IF;
+    v_now := clock_timestamp();
+
+    INSERT INTO account_barriers SELECT p_workspace, unnest(v_accounts), v_now, v_now
+    ON CONFLICT (workspace_id, account_key) DO UPDATE
+    SET barrier_time = excluded.barrier_time, erase_time = excluded.erase_time;
+    -- A retry that carries no send time would pass the barrier, so the messages are marked too.
+    WITH removed AS (
+        DELETE FROM turns WHERE workspace_id = p_workspace AND person_id = p_person
+        RETURNING message_key)
+    INSERT INTO message_marks
+    SELECT DISTINCT p_workspace, message_key, 'erased'::message_state, v_now FROM removed
+    ON CONFLICT (workspace_id, message_key) DO UPDATE
+    SET state = excluded.state, mark_time = excluded.mark_time;
+    -- The id of a direct conversation is often a phone number or an address.
+    UPDATE runs SET deliver_conversation = NULL, deliver_thread_id = NULL
+    WHERE workspace_id = p_workspace AND deliver_conversation = ANY (ARRAY(
+        SELECT conversation FROM conversations
+        WHERE workspace_id = p_workspace AND owner_account_key = ANY (v_accounts)));
+    DELETE FROM link_codes WHERE workspace_id = p_workspace AND spender_key = ANY (v_accounts);
+    UPDATE audit_events SET person_id = NULL
+    WHERE workspace_id = p_workspace AND person_id = p_person;
+    DELETE FROM people WHERE workspace_id = p_workspace AND person_id = p_person;
+END $$;

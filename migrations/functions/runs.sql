@@ -1,0 +1,137 @@
+-- Records runs. A row may be there before its run, holding a final status that came first.
+
+-- Takes a turn or a person. The destination may lack its connector.
+CREATE OR REPLACE FUNCTION start_run(
+    p_workspace bigint, p_key_hash bytea, p_run_id text, p_project text, p_title text,
+    p_turn_id text, p_person text, p_deliver_conversation text, p_deliver_kind conversation_kind,
+    p_deliver_thread text
+) RETURNS run_header LANGUAGE plpgsql
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+DECLARE
+    v_key_id text := require_key(p_workspace, p_key_hash, 'dispatch');
+    v_known runs;
+    v_turn turn_view;
+    v viewer;
+    v_deactivated boolean;
+    v_connector text;
+BEGIN
+    SELECT * INTO v_known FROM runs WHERE workspace_id = p_workspace AND run_id = p_run_id;
+    IF v_known.root_id IS NOT NULL THEN
+        -- A retry needs no turn: that may have been retracted or have expired since.
+        IF v_known.parent_id IS NOT NULL OR v_known.turn_id IS DISTINCT FROM p_turn_id
+            OR v_known.person_id <> p_person
+            OR v_known.deliver_kind IS DISTINCT FROM p_deliver_kind
+            OR v_known.deliver_thread_id <> p_deliver_thread
+            OR p_deliver_conversation NOT IN (
+                v_known.deliver_conversation,
+                split_part(v_known.deliver_conversation, E'\n', 1) || E'\n')
+        THEN
+            PERFORM refuse('RUN_CONFLICT');
+        END IF;
+        RETURN get_run_header(p_workspace, p_key_hash, p_run_id);
+    END IF;
+
+    IF p_turn_id IS NOT NULL THEN
+        v_turn := lock_turn(p_workspace, p_turn_id, false);
+        v := v_turn.viewer;
+        p_person := v.person_id;
+        IF p_person IS NULL THEN
+            PERFORM refuse('TURN_NOT_FOUND');
+        ELSIF v_turn.is_bot THEN
+            PERFORM refuse('INITIATOR_IS_BOT');
+        END IF;
+    END IF;
+    SELECT deactivated INTO v_deactivated FROM people
+    WHERE workspace_id = p_workspace AND person_id = p_person FOR KEY SHARE;
+    IF NOT FOUND THEN
+        PERFORM refuse('PERSON_NOT_FOUND');
+    ELSIF v_deactivated THEN
+        PERFORM refuse('INITIATOR_DEACTIVATED');
+    END IF;
+
+    IF right(p_deliver_conversation, 1) = E'\n' THEN
+        SELECT min(connector) INTO v_connector FROM accounts
+        WHERE workspace_id = p_workspace AND person_id = p_person
+          AND (p_turn_id IS NULL OR account_key = v_turn.account_key)
+        HAVING min(connector) = max(connector);
+        p_deliver_conversation := p_deliver_conversation || coalesce(
+            v_connector, known_connector(p_workspace, split_part(p_deliver_conversation, E'\n', 1)));
+        IF p_deliver_conversation IS NULL THEN
+            PERFORM refuse('CONNECTOR_REQUIRED');
+        END IF;
+    END IF;
+
+    INSERT INTO runs AS run (
+        workspace_id, run_id, root_id, person_id, project, title, deliver_conversation,
+        deliver_kind, deliver_thread_id, turn_id, message_key, agent_id, account_key, conversation,
+        kind, audience, scope)
+    VALUES (
+        p_workspace, p_run_id, p_run_id, p_person, p_project, p_title, p_deliver_conversation,
+        p_deliver_kind, p_deliver_thread, p_turn_id,
+        (SELECT message_key FROM turns WHERE workspace_id = p_workspace AND turn_id = p_turn_id),
+        v.agent_id, v_turn.account_key, v.conversation, v.kind,
+        CASE WHEN p_turn_id IS NOT NULL THEN audience_of(v.kind) END,
+        scope_of(v.kind, v.agent_id, v.conversation))
+    ON CONFLICT (workspace_id, run_id) DO UPDATE SET
+        (root_id, create_time, person_id, project, title, deliver_conversation, deliver_kind,
+         deliver_thread_id, turn_id, message_key, agent_id, account_key, conversation, kind,
+         audience, scope) =
+        (excluded.root_id, excluded.create_time, excluded.person_id, excluded.project,
+         excluded.title, excluded.deliver_conversation, excluded.deliver_kind,
+         excluded.deliver_thread_id, excluded.turn_id, excluded.message_key, excluded.agent_id,
+         excluded.account_key, excluded.conversation, excluded.kind, excluded.audience,
+         excluded.scope)
+    WHERE run.root_id IS NULL;
+    IF NOT FOUND THEN
+        PERFORM start_over();
+    END IF;
+    RETURN get_run_header(p_workspace, p_key_hash, p_run_id);
+END $$;
+
+-- The ids are distinct and sorted, so that two calls take their locks in one order.
+CREATE OR REPLACE FUNCTION delegate(
+    p_workspace bigint, p_key_hash bytea, p_parent_id text, p_run_ids text[]
+) RETURNS run_header LANGUAGE plpgsql
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+DECLARE
+    v_header run_header := get_run_header(p_workspace, p_key_hash, p_parent_id);
+BEGIN
+    IF v_header.deactivated THEN
+        PERFORM refuse('INITIATOR_DEACTIVATED');
+    END IF;
+    INSERT INTO runs AS run (workspace_id, run_id, root_id, parent_id)
+    SELECT p_workspace, unnest(p_run_ids), v_header.root_id, p_parent_id
+    ON CONFLICT (workspace_id, run_id) DO UPDATE
+    SET root_id = excluded.root_id, parent_id = excluded.parent_id
+    WHERE run.root_id IS NULL;
+    IF EXISTS (
+        SELECT 1 FROM runs WHERE workspace_id = p_workspace AND run_id = ANY (p_run_ids)
+          AND parent_id IS DISTINCT FROM p_parent_id)
+    THEN
+        PERFORM refuse('RUN_CONFLICT');
+    END IF;
+    RETURN v_header;
+END $$;
+
+CREATE OR REPLACE FUNCTION update_run(
+    p_workspace bigint, p_key_hash bytea, p_run_id text, p_status run_status
+) RETURNS run_status LANGUAGE plpgsql AS $$
+DECLARE
+    v_key_id text := require_key(p_workspace, p_key_hash, 'dispatch');
+BEGIN
+    IF p_status >= 'completed' THEN
+        INSERT INTO runs AS run (workspace_id, run_id, status, finish_time)
+        VALUES (p_workspace, p_run_id, p_status, now())
+        ON CONFLICT (workspace_id, run_id) DO UPDATE
+        SET status = excluded.status, finish_time = excluded.finish_time
+        WHERE run.finish_time IS NULL;
+    ELSE
+        UPDATE runs SET status = p_status
+        WHERE workspace_id = p_workspace AND run_id = p_run_id AND finish_time IS NULL;
+    END IF;
+    SELECT status INTO p_status FROM runs WHERE workspace_id = p_workspace AND run_id = p_run_id;
+    IF NOT FOUND THEN
+        PERFORM refuse('RUN_NOT_FOUND');
+    END IF;
+    RETURN p_status;
+END $$;
