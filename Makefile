@@ -19,7 +19,7 @@ help: ## List these targets
 install: .venv/.runtime ## Install .venv/bin/rapport from pinned dependencies
 
 run: postgres ## Serve, with data in .rapport/
-	@exec $(BIN)/rapport serve --data-dir .rapport --first-key $(ARGS)
+	@exec $(BIN)/rapport serve --first-key $(ARGS)
 
 demo: postgres ## Tell the whole story on a throwaway server
 	@$(BIN)/python docs/examples/demo.py

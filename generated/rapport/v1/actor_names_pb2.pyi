@@ -219,7 +219,7 @@ class RevokeLinkRequest(_message.Message):
     LINK_ID_FIELD_NUMBER: _builtins.int
     ALL_LINKS_FIELD_NUMBER: _builtins.int
     link_id: _builtins.str
-    """The link. Ending one that has ended already succeeds."""
+    """The link. A retry succeeds. Before the other side has typed the code, this spoils the code."""
     all_links: _builtins.bool
     """Under a turn token, in place of `link_id`: end every link of the speaker's actor."""
     def __init__(

@@ -156,7 +156,7 @@ class RunSummary(_message.Message):
     project: _builtins.str
     """Its project."""
     title: _builtins.str
-    """Its title, cut to 60 code points with "…"."""
+    """Its title. Past 60 code points, "…" stands for the rest."""
     status: _resources_pb2.RunStatus.ValueType
     """Its status."""
     def __init__(
@@ -583,7 +583,7 @@ class StartRunRequest(_message.Message):
     """The project, up to 500 code points."""
     title: _builtins.str
     """What the task is, up to 10,000 code points. It has the audience of the turn, and secrets in it
-    are masked. Only what a block shows of it is kept.
+    are masked.
     """
     turn_id: _builtins.str
     """The turn whose message asked for the task."""
@@ -974,6 +974,9 @@ class ExplainContextResponse(_message.Message):
     CONTEXT_FIELD_NUMBER: _builtins.int
     RUN_CONTEXT_FIELD_NUMBER: _builtins.int
     FACTS_FIELD_NUMBER: _builtins.int
+    OMITTED_COUNT_FIELD_NUMBER: _builtins.int
+    omitted_count: _builtins.int
+    """How many more there are, past 2 MB."""
     @_builtins.property
     def context(self) -> Global___Context:
         """The block, unless a run was asked for."""
@@ -992,10 +995,11 @@ class ExplainContextResponse(_message.Message):
         context: Global___Context | None = ...,
         run_context: Global___RunContext | None = ...,
         facts: _abc.Iterable[Global___FactExplanation] | None = ...,
+        omitted_count: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["context", b"context", "run_context", b"run_context"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["context", b"context", "facts", b"facts", "run_context", b"run_context"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["context", b"context", "facts", b"facts", "omitted_count", b"omitted_count", "run_context", b"run_context"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

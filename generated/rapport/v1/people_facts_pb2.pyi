@@ -205,6 +205,62 @@ class ForgetResponse(_message.Message):
 Global___ForgetResponse: _TypeAlias = ForgetResponse  # noqa: Y015
 
 @_typing.final
+class CreateCardLinkRequest(_message.Message):
+    """The request of CreateCardLink."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TURN_ID_FIELD_NUMBER: _builtins.int
+    PERSON_ID_FIELD_NUMBER: _builtins.int
+    turn_id: _builtins.str
+    """A turn in a direct conversation. The card is its speaker's."""
+    person_id: _builtins.str
+    """A person."""
+    def __init__(
+        self,
+        *,
+        turn_id: _builtins.str = ...,
+        person_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["owner", b"owner", "person_id", b"person_id", "turn_id", b"turn_id"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["owner", b"owner", "person_id", b"person_id", "turn_id", b"turn_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_owner: _TypeAlias = _typing.Literal["turn_id", "person_id"]  # noqa: Y015
+    _WhichOneofArgType_owner: _TypeAlias = _typing.Literal["owner", b"owner"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_owner) -> _WhichOneofReturnType_owner | None: ...
+
+Global___CreateCardLinkRequest: _TypeAlias = CreateCardLinkRequest  # noqa: Y015
+
+@_typing.final
+class CreateCardLinkResponse(_message.Message):
+    """The response of CreateCardLink."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    URL_FIELD_NUMBER: _builtins.int
+    EXPIRE_TIME_FIELD_NUMBER: _builtins.int
+    url: _builtins.str
+    """The link. Fetching it, as a chat's preview does, does not use it up; pressing its button does."""
+    @_builtins.property
+    def expire_time(self) -> _timestamp_pb2.Timestamp:
+        """When it lapses unused."""
+
+    def __init__(
+        self,
+        *,
+        url: _builtins.str = ...,
+        expire_time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time", "url", b"url"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CreateCardLinkResponse: _TypeAlias = CreateCardLinkResponse  # noqa: Y015
+
+@_typing.final
 class UpsertPeopleRequest(_message.Message):
     """The request of UpsertPeople."""
 
@@ -214,7 +270,7 @@ class UpsertPeopleRequest(_message.Message):
     UPDATE_MASK_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def people(self) -> _containers.RepeatedCompositeFieldContainer[_resources_pb2.Person]:
-        """Required. 1 to 1,000 members."""
+        """Required. 1 to 1,000 members. An account that another member holds moves here."""
 
     @_builtins.property
     def update_mask(self) -> _field_mask_pb2.FieldMask:
@@ -393,8 +449,8 @@ class ListPeopleRequest(_message.Message):
     page_token: _builtins.str
     """The `next_page_token` of the last page."""
     query: _builtins.str
-    """Only people for whom each of these words begins a word of their id, directory data or
-    accounts.
+    """Only people for whom each of these words begins a word of their id and directory data, or of
+    one of their accounts.
     """
     def __init__(
         self,
@@ -449,6 +505,7 @@ class CreateFactRequest(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     KIND_FIELD_NUMBER: _builtins.int
     AUDIENCE_FIELD_NUMBER: _builtins.int
+    STATED_TIME_FIELD_NUMBER: _builtins.int
     person_id: _builtins.str
     """Required."""
     text: _builtins.str
@@ -457,6 +514,12 @@ class CreateFactRequest(_message.Message):
     """By default a preference."""
     audience: _resources_pb2.Audience.ValueType
     """Private (the default) or workspace."""
+    @_builtins.property
+    def stated_time(self) -> _timestamp_pb2.Timestamp:
+        """When the person said it; by default now. A text that they have forgotten, corrected or made
+        private since then is refused, so set it in retries and imports.
+        """
+
     def __init__(
         self,
         *,
@@ -464,10 +527,11 @@ class CreateFactRequest(_message.Message):
         text: _builtins.str = ...,
         kind: _resources_pb2.FactKind.ValueType = ...,
         audience: _resources_pb2.Audience.ValueType = ...,
+        stated_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["stated_time", b"stated_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["audience", b"audience", "kind", b"kind", "person_id", b"person_id", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["audience", b"audience", "kind", b"kind", "person_id", b"person_id", "stated_time", b"stated_time", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -54,6 +54,11 @@ class PeopleFactsStub:
                 request_serializer=rapport_dot_v1_dot_people__facts__pb2.ForgetRequest.SerializeToString,
                 response_deserializer=rapport_dot_v1_dot_people__facts__pb2.ForgetResponse.FromString,
                 _registered_method=True)
+        self.CreateCardLink = channel.unary_unary(
+                '/rapport.v1.PeopleFacts/CreateCardLink',
+                request_serializer=rapport_dot_v1_dot_people__facts__pb2.CreateCardLinkRequest.SerializeToString,
+                response_deserializer=rapport_dot_v1_dot_people__facts__pb2.CreateCardLinkResponse.FromString,
+                _registered_method=True)
         self.UpsertPeople = channel.unary_unary(
                 '/rapport.v1.PeopleFacts/UpsertPeople',
                 request_serializer=rapport_dot_v1_dot_people__facts__pb2.UpsertPeopleRequest.SerializeToString,
@@ -155,6 +160,16 @@ class PeopleFactsServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CreateCardLink(self, request, context):
+        """Makes a one-time link that signs a person in to their own card. Scope: intake for a direct
+        turn, or admin for a person.
+
+        Deliver it to the person directly, so that no model sees it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def UpsertPeople(self, request, context):
         """Creates or updates members, all or none. Scope: directory.
 
@@ -213,7 +228,7 @@ class PeopleFactsServicer:
     def SetFactAudience(self, request, context):
         """Makes a fact private, or opens it to the workspace. Scope: admin.
 
-        The change covers the person's copies of that text under other audiences, which merge into it.
+        Making it private takes in the person's wider copies of that text too.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -272,6 +287,11 @@ def add_PeopleFactsServicer_to_server(servicer, server):
                     servicer.Forget,
                     request_deserializer=rapport_dot_v1_dot_people__facts__pb2.ForgetRequest.FromString,
                     response_serializer=rapport_dot_v1_dot_people__facts__pb2.ForgetResponse.SerializeToString,
+            ),
+            'CreateCardLink': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateCardLink,
+                    request_deserializer=rapport_dot_v1_dot_people__facts__pb2.CreateCardLinkRequest.FromString,
+                    response_serializer=rapport_dot_v1_dot_people__facts__pb2.CreateCardLinkResponse.SerializeToString,
             ),
             'UpsertPeople': grpc.unary_unary_rpc_method_handler(
                     servicer.UpsertPeople,
@@ -425,6 +445,33 @@ class PeopleFacts:
             '/rapport.v1.PeopleFacts/Forget',
             rapport_dot_v1_dot_people__facts__pb2.ForgetRequest.SerializeToString,
             rapport_dot_v1_dot_people__facts__pb2.ForgetResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateCardLink(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rapport.v1.PeopleFacts/CreateCardLink',
+            rapport_dot_v1_dot_people__facts__pb2.CreateCardLinkRequest.SerializeToString,
+            rapport_dot_v1_dot_people__facts__pb2.CreateCardLinkResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -51,6 +51,12 @@ class PeopleFactsStub:
     """Removes one of the speaker's facts: its copies under every audience, its history and quotes,
     and the stored text of its source messages. Takes a turn token.
     """
+    CreateCardLink: _grpc.UnaryUnaryMultiCallable[_people_facts_pb2.CreateCardLinkRequest, _people_facts_pb2.CreateCardLinkResponse]
+    """Makes a one-time link that signs a person in to their own card. Scope: intake for a direct
+    turn, or admin for a person.
+
+    Deliver it to the person directly, so that no model sees it.
+    """
     UpsertPeople: _grpc.UnaryUnaryMultiCallable[_people_facts_pb2.UpsertPeopleRequest, _people_facts_pb2.UpsertPeopleResponse]
     """Creates or updates members, all or none. Scope: directory.
 
@@ -77,7 +83,7 @@ class PeopleFactsStub:
     SetFactAudience: _grpc.UnaryUnaryMultiCallable[_people_facts_pb2.SetFactAudienceRequest, _people_facts_pb2.SetFactAudienceResponse]
     """Makes a fact private, or opens it to the workspace. Scope: admin.
 
-    The change covers the person's copies of that text under other audiences, which merge into it.
+    Making it private takes in the person's wider copies of that text too.
     """
     ListFacts: _grpc.UnaryUnaryMultiCallable[_people_facts_pb2.ListFactsRequest, _people_facts_pb2.ListFactsResponse]
     """Lists a person's facts under every audience, with their sources. Scope: admin."""
@@ -115,6 +121,12 @@ class PeopleFactsAsyncStub(PeopleFactsStub):
     """Removes one of the speaker's facts: its copies under every audience, its history and quotes,
     and the stored text of its source messages. Takes a turn token.
     """
+    CreateCardLink: _aio.UnaryUnaryMultiCallable[_people_facts_pb2.CreateCardLinkRequest, _people_facts_pb2.CreateCardLinkResponse]  # type: ignore[assignment]
+    """Makes a one-time link that signs a person in to their own card. Scope: intake for a direct
+    turn, or admin for a person.
+
+    Deliver it to the person directly, so that no model sees it.
+    """
     UpsertPeople: _aio.UnaryUnaryMultiCallable[_people_facts_pb2.UpsertPeopleRequest, _people_facts_pb2.UpsertPeopleResponse]  # type: ignore[assignment]
     """Creates or updates members, all or none. Scope: directory.
 
@@ -141,7 +153,7 @@ class PeopleFactsAsyncStub(PeopleFactsStub):
     SetFactAudience: _aio.UnaryUnaryMultiCallable[_people_facts_pb2.SetFactAudienceRequest, _people_facts_pb2.SetFactAudienceResponse]  # type: ignore[assignment]
     """Makes a fact private, or opens it to the workspace. Scope: admin.
 
-    The change covers the person's copies of that text under other audiences, which merge into it.
+    Making it private takes in the person's wider copies of that text too.
     """
     ListFacts: _aio.UnaryUnaryMultiCallable[_people_facts_pb2.ListFactsRequest, _people_facts_pb2.ListFactsResponse]  # type: ignore[assignment]
     """Lists a person's facts under every audience, with their sources. Scope: admin."""
@@ -193,6 +205,18 @@ class PeopleFactsServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_people_facts_pb2.ForgetResponse, _abc.Awaitable[_people_facts_pb2.ForgetResponse]]:
         """Removes one of the speaker's facts: its copies under every audience, its history and quotes,
         and the stored text of its source messages. Takes a turn token.
+        """
+
+    @_abc_1.abstractmethod
+    def CreateCardLink(
+        self,
+        request: _people_facts_pb2.CreateCardLinkRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_people_facts_pb2.CreateCardLinkResponse, _abc.Awaitable[_people_facts_pb2.CreateCardLinkResponse]]:
+        """Makes a one-time link that signs a person in to their own card. Scope: intake for a direct
+        turn, or admin for a person.
+
+        Deliver it to the person directly, so that no model sees it.
         """
 
     @_abc_1.abstractmethod
@@ -268,7 +292,7 @@ class PeopleFactsServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_people_facts_pb2.SetFactAudienceResponse, _abc.Awaitable[_people_facts_pb2.SetFactAudienceResponse]]:
         """Makes a fact private, or opens it to the workspace. Scope: admin.
 
-        The change covers the person's copies of that text under other audiences, which merge into it.
+        Making it private takes in the person's wider copies of that text too.
         """
 
     @_abc_1.abstractmethod

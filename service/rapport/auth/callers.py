@@ -1,0 +1,81 @@
+"""The kinds of caller, and how a bearer credential becomes one."""
+
+import hashlib
+import secrets
+from dataclasses import dataclass, field
+
+from rapport.auth.keyring import TOKEN_PREFIX, Keyring
+from rapport.errors import RapportError, Reason
+
+KEY_PREFIX = "rpk_"
+_WORKSPACE_DIGITS = 15  # 60 bits: a positive bigint
+
+
+@dataclass(frozen=True, slots=True)
+class KeyCaller:
+    """Holds something shaped like an API key. Only the database knows whether it is one."""
+
+    workspace: int
+    key_hash: bytes = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class TurnCaller:
+    """Holds a turn token that we signed, and that has not expired."""
+
+    workspace: int
+    turn_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class SignInCaller:
+    """Holds a browser's session secret. Only the database knows whose, if anyone's."""
+
+    workspace: int
+    secret_hash: bytes = field(repr=False)
+
+
+Caller = KeyCaller | TurnCaller | SignInCaller
+
+
+def workspace_id(name: str) -> int:
+    return int(hashlib.sha256(name.encode()).hexdigest()[:_WORKSPACE_DIGITS], 16)
+
+
+def mint_credential(prefix: str, workspace: int) -> str:
+    """A random secret that says which workspace to look for it in."""
+    return f"{prefix}{workspace:0{_WORKSPACE_DIGITS}x}{secrets.token_hex(20)}"
+
+
+def read_credential(prefix: str, credential: str) -> tuple[int, bytes]:
+    """Its workspace, and the hash under which it is stored."""
+    digits = credential[len(prefix) : len(prefix) + _WORKSPACE_DIGITS]
+    try:
+        if credential.startswith(prefix):
+            return int(digits, 16), hashlib.sha256(credential.encode()).digest()
+    except ValueError:
+        pass
+    raise RapportError(Reason.CREDENTIAL_INVALID)
+
+
+async def bearer_caller(keyring: Keyring, authorization: str | None) -> Caller:
+    """The caller behind the value of an `authorization` header."""
+    scheme, _, credential = (authorization or "").partition(" ")
+    credential = credential.strip()
+    if scheme.lower() != "bearer" or not credential:
+        raise RapportError(Reason.CREDENTIAL_MISSING)
+    if credential.startswith(TOKEN_PREFIX):
+        return TurnCaller(*await keyring.verify_token(credential))
+    return KeyCaller(*read_credential(KEY_PREFIX, credential))
+
+
+def key_caller(caller: Caller) -> KeyCaller:
+    if isinstance(caller, KeyCaller):
+        return caller
+    raise RapportError(Reason.WRONG_CREDENTIAL, "This call takes an API key.")
+
+
+def turn_caller(caller: Caller) -> TurnCaller:
+    if isinstance(caller, TurnCaller):
+        return caller
+    raise RapportError(Reason.WRONG_CREDENTIAL, "This call takes the turn token from BeginTurn.")

@@ -1,0 +1,1 @@
+"""The `rapport` command. Modules here import the server only when a command needs it."""

@@ -1,0 +1,104 @@
+"""`rapport keys` and `rapport secret`. They work on the database, with or without a server."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from rapport.auth.scopes import Scope
+from rapport.cli.options import database_options, option, read_settings
+
+if TYPE_CHECKING:
+    from rapport.database import Database
+
+
+@click.group()
+def keys() -> None:
+    """Make, list and revoke API keys."""
+
+
+def _read_scopes(context: object, parameter: object, values: tuple[str, ...]) -> list[Scope]:
+    try:
+        return [Scope(word.strip().lower()) for value in values for word in value.split(",")]
+    except ValueError:
+        raise click.BadParameter(f"choose from {', '.join(Scope)}") from None
+
+
+@keys.command()
+@option("--workspace", required=True, help="The workspace. It is made if it is new.")
+@option(
+    "--scope",
+    "scopes",
+    multiple=True,
+    required=True,
+    callback=_read_scopes,
+    help=f"One of {', '.join(Scope)}. Repeat it for more; admin implies all.",
+)
+@option("--label", default="", help="A note on what the key is for.")
+@database_options
+def create(workspace: str, scopes: list[Scope], label: str, **values: Any) -> None:
+    """Print a new key. It can't be read again."""
+    from rapport.auth.keys import create_key
+    from rapport.cli.storage import on_migrated
+
+    click.echo(
+        on_migrated(read_settings(values), lambda db: create_key(db, workspace, scopes, label))
+    )
+
+
+@keys.command("list")
+@option("--workspace", help="Only this workspace's keys.")
+@database_options
+def list_(workspace: str | None, **values: Any) -> None:
+    """List the keys by their ids."""
+    from rapport.auth.keys import list_keys
+    from rapport.cli.storage import on_migrated
+
+    for key in on_migrated(read_settings(values), lambda db: list_keys(db, workspace)):
+        state = "revoked" if key["revoke_time"] else "active"
+        created = f"{key['create_time']:%Y-%m-%d}"
+        row = (
+            key["key_id"],
+            key["workspace"],
+            ",".join(key["scopes"]),
+            created,
+            state,
+            key["label"],
+        )
+        click.echo("\t".join(row))
+
+
+@keys.command()
+@click.argument("key_id")
+@database_options
+def revoke(key_id: str, **values: Any) -> None:
+    """End a key at once, with its sign-ins. KEY_ID may be the key itself."""
+    from rapport.auth.keys import revoke_key
+    from rapport.cli.storage import on_migrated
+
+    on_migrated(read_settings(values), lambda db: revoke_key(db, key_id))
+    click.echo("Revoked.", err=True)
+
+
+@click.group()
+def secret() -> None:
+    """Manage the secret that signs turn tokens."""
+
+
+@secret.command()
+@option("--end-live-turns", is_flag=True, help="Refuse the tokens of the old secret: after a leak.")
+@database_options
+def rotate(end_live_turns: bool, **values: Any) -> None:
+    """Sign with a new secret. Running servers follow within seconds."""
+    from rapport.auth.access import Operator
+    from rapport.auth.keyring import rotate_signing_secret
+    from rapport.auth.keys import COMMAND_LINE
+    from rapport.cli.storage import on_migrated
+
+    async def rotate_and_record(db: "Database") -> None:
+        async with db.transaction() as tx:
+            await rotate_signing_secret(tx, end_live_turns=end_live_turns)
+            for (workspace,) in await tx.fetch("SELECT workspace_id FROM workspaces"):
+                await Operator(workspace, COMMAND_LINE).record(tx, "RotateSecret")
+
+    on_migrated(read_settings(values), rotate_and_record)
+    click.echo("Rotated.", err=True)

@@ -1,0 +1,1 @@
+"""Turns and runs, and the context that each is given."""

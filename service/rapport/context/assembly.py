@@ -1,0 +1,109 @@
+"""Builds a block or a header from what the database says that its reader may see."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+
+from rapport.context.budget import render_within
+from rapport.context.rendering import render_header
+from rapport.context.selection import choose_for_block, choose_for_header
+from rapport.conversations import conversation_message
+from rapport.database import Row
+from rapport.enums import RUN_STATUSES
+from rapport.inert import inert
+from rapport.messages import shown_fact
+from rapport.names.labels import Names, label_of
+from rapport.names.preferred import may_offer_name, name_in_effect
+from rapport.people.lookup import person_state
+from rapport.search.ranking import Query
+from rapport.v1.context_assembly_pb2 import Context, Identity, Initiator, RunContext
+
+MAX_SHOWN_TITLE = 60
+
+_PLAIN_HANDLE = re.compile(r"[\w.-]+")
+
+
+def fill_context(
+    context: Context, block: Row, query: Query, budget: int, sender: Names | None = None
+) -> None:
+    """`sender` stands in for the stored identity, where a request knows better."""
+    sender = sender or block["sender"]
+    _fill_identity(context.sender, sender)
+    context.may_offer_name = may_offer_name(sender)
+    context.waiting_question_count = block["waiting_question_count"]
+    for run_id, project, title, status in block["runs"]:
+        if len(title) > MAX_SHOWN_TITLE:
+            title = f"{title[:MAX_SHOWN_TITLE]}…"
+        context.runs.add(
+            run_id=run_id, project=project, title=title, status=RUN_STATUSES.number[status]
+        )
+
+    others = block["others"] or ()
+    sender_id = context.sender.person_id
+    shelves = {sender_id: context.facts}
+    for other in others:
+        added = context.others.add(person_id=other["person_id"], label=label_of(other)[0])
+        shelves[other["person_id"]] = added.facts
+    if others:
+        _tell_apart(context, others)
+
+    selection = choose_for_block(query, block["facts"], sender_id, list(shelves)[1:])
+    for chosen in selection:
+        for fact in chosen:
+            shelves[fact["person_id"]].append(shown_fact(fact))
+    render_within(context, selection, budget)
+
+
+def run_context(header: Row) -> RunContext:
+    context = RunContext(
+        initiator=Initiator(
+            person_id=header["requester"]["person_id"],
+            state=person_state(header["is_member"], header["deactivated"]),
+            role=header["role"],
+            policies=header["policies"],
+        ),
+        facts=map(shown_fact, choose_for_header(header["facts"])),
+        root_run_id=header["root_id"],
+        deliver_to=conversation_message(
+            header["deliver_conversation"], header["deliver_kind"], header["deliver_thread_id"]
+        ),
+        status=RUN_STATUSES.number[header["status"]],
+    )
+    _fill_identity(context.requester, header["requester"])
+    context.text = render_header(context)
+    return context
+
+
+def _fill_identity(identity: Identity, who: Names) -> None:
+    identity.person_id = who.get("person_id") or ""
+    identity.label, identity.label_origin = label_of(who)
+    identity.preferred_name = name_in_effect(who)
+    if who.get("verified"):
+        name, role, unit = who.get("name"), who.get("role"), who.get("unit")
+        # A member of whom the directory says nothing has only a label, which proves nothing.
+        identity.verified = bool(name or role or unit)
+        identity.name, identity.role, identity.unit = name, role, unit
+
+
+def _tell_apart(context: Context, others: Sequence[Row]) -> None:
+    """Qualifies the others whose label is another's, or the sender's."""
+    senders_names = {_as_read(context.sender.label), _as_read(context.sender.name)}
+    places: dict[str, list[int]] = defaultdict(list)
+    for place, other in enumerate(context.others):
+        places[_as_read(other.label)].append(place)
+    for label, namesakes in places.items():
+        if len(namesakes) == 1 and label not in senders_names:
+            continue
+        # By id, so that a number stays with its person from one turn to the next.
+        namesakes.sort(key=lambda place: others[place]["person_id"])
+        handles = [others[place]["handle"] for place in namesakes]
+        distinct = {_as_read(handle) for handle in handles if _PLAIN_HANDLE.fullmatch(handle)}
+        numbers = enumerate(namesakes, 2 if label in senders_names else 1)
+        for (number, place), handle in zip(numbers, handles, strict=True):
+            qualifier = f"@{handle}" if len(distinct) == len(handles) else str(number)
+            context.others[place].qualifier = qualifier
+
+
+def _as_read(label: str) -> str:
+    return unicodedata.normalize("NFKC", inert(label)).casefold()

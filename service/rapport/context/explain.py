@@ -1,0 +1,115 @@
+"""Answers "why did the agent know this, or not?" by building the real block."""
+
+from rapport.auth.access import authorize
+from rapport.auth.callers import Caller, KeyCaller
+from rapport.auth.scopes import Scope
+from rapport.context.assembly import fill_context, run_context
+from rapport.context.budget import read_budget
+from rapport.context.runs import read_header
+from rapport.context.sender import fill_sender_context
+from rapport.database import Row, Transaction
+from rapport.errors import RapportError, Reason
+from rapport.messages import CARD_COLUMNS, card_fact
+from rapport.paging import MAX_PAGE_BYTES
+from rapport.service import Service, operation
+from rapport.text import identifier, message_text
+from rapport.v1 import context_assembly_pb2 as pb
+
+_TURN_BLOCK = """
+SELECT read_turn_block($1, viewer, account_key, turn_id, thread_id, $3) AS block,
+       (SELECT text FROM turns t WHERE t.workspace_id = $1 AND t.turn_id = $2)
+FROM view_turn($1, $2) WHERE turn_id IS NOT NULL"""
+
+_FACTS = f"""
+SELECT {CARD_COLUMNS} FROM live_facts($1) f WHERE person_id = ANY ($2)
+ORDER BY f.basis, f.write_time DESC"""
+
+_WHY_HIDDEN = {
+    "private": "It is private: it shows only in the person's own direct conversations{agent}.",
+    "conversation": "It shows only in the conversation where it was said, while that keeps its "
+    "kind, and in the person's own direct conversations.",
+    "workspace": "Workspace facts never show in an external conversation, and show to an outsider "
+    "only if they are the outsider's own.",
+}
+_VERDICT_ORDER = (pb.VERDICT_SHOWN, pb.VERDICT_OVER_LIMIT, pb.VERDICT_HIDDEN)
+
+
+@operation()
+async def explain_context(
+    service: Service, caller: Caller, request: pb.ExplainContextRequest
+) -> pb.ExplainContextResponse:
+    operator = await authorize(service.db, caller, Scope.ADMIN)
+    key = KeyCaller(caller.workspace, operator.key_hash)
+    response = pb.ExplainContextResponse()
+    async with service.db.transaction(snapshot=True) as tx:
+        if request.HasField("run_id"):
+            block = await read_header(tx, key, request.run_id)
+            response.run_context.CopyFrom(run_context(block))
+            subject = response.run_context.initiator.person_id
+        else:
+            if request.HasField("turn_id"):
+                block = await _fill_turn_context(response.context, service, tx, key, request)
+            else:
+                block = await fill_sender_context(response.context, service, tx, key, request)
+            subject = response.context.sender.person_id
+        people = [subject, *(other["person_id"] for other in block.get("others") or ())]
+        facts = await tx.fetch(_FACTS, caller.workspace, people)
+    await operator.record(service.db, "ExplainContext", subject)
+
+    room = MAX_PAGE_BYTES
+    for explanation in _explain(response, block["facts"], facts, subject):
+        room -= explanation.ByteSize()
+        if room > 0:
+            response.facts.append(explanation)
+        else:
+            response.omitted_count += 1
+    return response
+
+
+async def _fill_turn_context(
+    context: pb.Context,
+    service: Service,
+    tx: Transaction,
+    key: KeyCaller,
+    request: pb.ExplainContextRequest,
+) -> Row:
+    turn_id = identifier(request.turn_id, "turn_id")
+    turn = await tx.fetchrow(_TURN_BLOCK, key.workspace, turn_id, service.embedding_model)
+    if turn is None:
+        raise RapportError(Reason.TURN_NOT_FOUND)
+    block: Row = turn["block"]
+    query = await service.query(message_text(request.text, "text") or turn["text"] or "")
+    fill_context(context, block, query, read_budget(request.max_chars))
+    return block
+
+
+def _explain(
+    response: pb.ExplainContextResponse, visible: list[Row], facts: list[Row], subject: str
+) -> list[pb.FactExplanation]:
+    context = response.context
+    shelves = (response.run_context.facts, context.facts, *(o.facts for o in context.others))
+    shown_ids = {fact.id for shelf in shelves for fact in shelf}
+    visible_ids = {fact["fact_id"] for fact in visible}
+    shown_texts = {(f["person_id"], f["text_key"]) for f in visible if f["fact_id"] in shown_ids}
+
+    def judge(fact: Row) -> tuple[pb.Verdict.ValueType, str]:
+        if fact["fact_id"] not in visible_ids:
+            agent = " with the agent that heard it" if fact["scope"] else ""
+            return pb.VERDICT_HIDDEN, _WHY_HIDDEN[fact["audience"]].format(agent=agent)
+        if fact["fact_id"] in shown_ids:
+            return pb.VERDICT_SHOWN, "Its audience reaches here, and it won a place."
+        if (fact["person_id"], fact["text_key"]) in shown_texts:
+            return pb.VERDICT_SHOWN, "A copy of it under another audience stands for it."
+        if fact["kind"] == "background" and fact["person_id"] != subject:
+            return pb.VERDICT_OVER_LIMIT, "Others' background shows only among the best matches."
+        if context.trimmed:
+            return pb.VERDICT_OVER_LIMIT, "Facts that come before it took the places or max_chars."
+        return pb.VERDICT_OVER_LIMIT, "Facts that match better, or are newer, took the places."
+
+    explanations = []
+    for fact in facts:
+        verdict, reason = judge(fact)
+        explanations.append(
+            pb.FactExplanation(fact=card_fact(fact), verdict=verdict, reason=reason)
+        )
+    return sorted(explanations, key=lambda one: _VERDICT_ORDER.index(one.verdict))

@@ -1,0 +1,92 @@
+"""Tasks and their children."""
+
+from rapport.auth.callers import Caller, KeyCaller, key_caller
+from rapport.auth.scopes import Scope
+from rapport.context.assembly import run_context
+from rapport.conversations import conversation_key, conversation_kind, thread_id
+from rapport.database import Queries, Row
+from rapport.enums import RUN_STATUSES
+from rapport.names.codes import masked
+from rapport.service import Service, operation
+from rapport.text import check_count, identifier, line
+from rapport.v1 import context_assembly_pb2 as pb
+
+MAX_TITLE = 10_000
+MAX_CHILDREN = 1000
+
+
+@operation(scope_in_statement=Scope.DISPATCH)
+async def start_run(
+    service: Service, caller: Caller, request: pb.StartRunRequest
+) -> pb.StartRunResponse:
+    key = key_caller(caller)
+    turn_id = person_id = None
+    if request.turn_id:
+        turn_id = identifier(request.turn_id, "turn_id")
+    else:
+        person_id = identifier(request.person_id, "turn_id or person_id")
+    destination: tuple[str | None, ...] = (None, None, None)
+    if request.HasField("deliver_to"):
+        parts = (conversation_key, conversation_kind, thread_id)
+        destination = tuple(part(request.deliver_to, "deliver_to") for part in parts)
+    header = await service.db.fetchval(
+        "SELECT start_run($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
+        key.workspace,
+        key.key_hash,
+        identifier(request.run_id, "run_id"),
+        masked(line(request.project, "project")),
+        masked(line(request.title, "title", MAX_TITLE)),
+        turn_id,
+        person_id,
+        *destination,
+    )
+    return pb.StartRunResponse(run_context=run_context(header))
+
+
+@operation(scope_in_statement=Scope.DISPATCH)
+async def delegate(
+    service: Service, caller: Caller, request: pb.DelegateRequest
+) -> pb.DelegateResponse:
+    key = key_caller(caller)
+    check_count(len(request.run_ids), "run_ids", MAX_CHILDREN)
+    header = await service.db.fetchval(
+        "SELECT delegate($1, $2, $3, $4)",
+        key.workspace,
+        key.key_hash,
+        identifier(request.parent_run_id, "parent_run_id"),
+        sorted({identifier(run_id, "Each of run_ids") for run_id in request.run_ids}),
+    )
+    return pb.DelegateResponse(run_context=run_context(header))
+
+
+@operation(scope_in_statement=Scope.DISPATCH)
+async def get_run_context(
+    service: Service, caller: Caller, request: pb.GetRunContextRequest
+) -> pb.GetRunContextResponse:
+    header = await read_header(service.db, key_caller(caller), request.run_id)
+    return pb.GetRunContextResponse(run_context=run_context(header))
+
+
+async def read_header(db: Queries, key: KeyCaller, run_id: str) -> Row:
+    header: Row = await db.fetchval(
+        "SELECT get_run_header($1, $2, $3)",
+        key.workspace,
+        key.key_hash,
+        identifier(run_id, "run_id"),
+    )
+    return header
+
+
+@operation(scope_in_statement=Scope.DISPATCH)
+async def update_run(
+    service: Service, caller: Caller, request: pb.UpdateRunRequest
+) -> pb.UpdateRunResponse:
+    key = key_caller(caller)
+    status = await service.db.fetchval(
+        "SELECT update_run($1, $2, $3, $4)",
+        key.workspace,
+        key.key_hash,
+        identifier(request.run_id, "run_id"),
+        RUN_STATUSES.required(request.status, "status"),
+    )
+    return pb.UpdateRunResponse(status=RUN_STATUSES.number[status])

@@ -1,0 +1,67 @@
+"""The sender block alone, with nothing recorded."""
+
+from rapport.auth.callers import Caller, KeyCaller, key_caller
+from rapport.auth.scopes import Scope
+from rapport.context.assembly import fill_context
+from rapport.context.budget import read_budget
+from rapport.conversations import conversation_key, conversation_kind, thread_id
+from rapport.database import Queries, Row
+from rapport.names.labels import Names
+from rapport.people.accounts import account_key, clean_labels, reported_as_bot
+from rapport.service import Service, operation
+from rapport.text import identifier, message_text
+from rapport.v1 import context_assembly_pb2 as pb
+
+
+@operation(scope_in_statement=Scope.INTAKE)
+async def get_sender_context(
+    service: Service, caller: Caller, request: pb.GetSenderContextRequest
+) -> pb.GetSenderContextResponse:
+    response = pb.GetSenderContextResponse()
+    await fill_sender_context(response.context, service, service.db, key_caller(caller), request)
+    return response
+
+
+async def fill_sender_context(
+    context: pb.Context,
+    service: Service,
+    db: Queries,
+    key: KeyCaller,
+    request: pb.GetSenderContextRequest | pb.ExplainContextRequest,
+) -> Row:
+    """Returns the block that the context was chosen from."""
+    budget = read_budget(request.max_chars)
+    text = message_text(request.text, "text")
+    conversation, speaker = request.conversation, request.speaker
+    thread_id(conversation, "conversation")
+    person_id = account = labels = None
+    if request.HasField("speaker"):
+        account = account_key(service.keyring, key.workspace, speaker, "speaker")
+        labels = clean_labels(speaker, "speaker")
+    else:
+        person_id = identifier(request.person_id, "person_id or speaker")
+    block: Row = await db.fetchval(
+        "SELECT get_sender_block($1, $2, $3, $4, $5, $6, $7, $8, $9)",
+        key.workspace,
+        key.key_hash,
+        identifier(request.agent_id, "agent_id"),
+        person_id,
+        account,
+        reported_as_bot(speaker),
+        conversation_key(conversation, "conversation", speaker.connector),
+        conversation_kind(conversation, "conversation"),
+        service.embedding_model,
+    )
+
+    sender: Names = block["sender"]
+    if labels is not None and sender.get("person_id") is None:
+        sender = labels._asdict() | {
+            "external_id": speaker.external_id,
+            "offer_open": not speaker.is_bot,
+        }
+    elif labels is not None and any(labels):
+        sender = dict(block["sender"]) | labels._asdict()
+    fill_context(
+        context, block, await service.query(text if block["facts"] else ""), budget, sender
+    )
+    return block

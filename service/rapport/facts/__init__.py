@@ -1,0 +1,1 @@
+"""Facts: storing, finding, correcting and forgetting them."""

@@ -1,0 +1,188 @@
+"""A person's facts, as they or an operator see and change them."""
+
+from datetime import datetime
+
+from rapport.auth.access import Operator, authorize
+from rapport.auth.callers import Caller
+from rapport.auth.scopes import Scope
+from rapport.database import Queries, Row, Transaction
+from rapport.enums import AUDIENCES, FACT_KINDS
+from rapport.errors import LostRaceError, RapportError, Reason, invalid
+from rapport.facts.wording import Wording, new_fact_id, prepare_wording
+from rapport.messages import CARD_COLUMNS, SOURCES_COLUMN, card_fact, etag, revision
+from rapport.paging import Pager
+from rapport.people.lookup import require_person
+from rapport.service import Service, operation
+from rapport.text import identifier, optional_time
+from rapport.v1 import people_facts_pb2 as pb
+from rapport.v1.resources_pb2 import AUDIENCE_CONVERSATION, AUDIENCE_PRIVATE, Audience
+
+_FACTS = f"SELECT {CARD_COLUMNS}, {SOURCES_COLUMN} FROM live_facts($1) f"
+
+_PAGE_OF_FACTS = f"""{_FACTS}
+WHERE person_id = $2 AND ($3::timestamptz IS NULL OR (write_time, fact_id) < ($3, $4))
+ORDER BY write_time DESC, fact_id DESC LIMIT $5"""
+
+_PAGE_OF_REVISIONS = f"""
+SELECT f.*, {SOURCES_COLUMN} FROM fact_revisions f
+WHERE workspace_id = $1 AND fact_id = $2 AND ($3::bigint IS NULL OR revision_id < $3)
+ORDER BY revision_id DESC LIMIT $4"""
+
+_STORE = """
+SELECT store_fact($1, $2, $3, $4, $5, $6, $7, $8, $9, 'stated', NULL, $10, '', 'card', NULL,
+                  least($11, clock_timestamp()), NULL, NULL)"""
+
+_AFTER_EVERY_REVISION = 2**63 - 1
+
+
+@operation()
+async def create_fact(
+    service: Service, caller: Caller, request: pb.CreateFactRequest
+) -> pb.CreateFactResponse:
+    operator = await _authorize(service, caller)
+    wording = await prepare_wording(service, caller.workspace, request.text)
+    kind = FACT_KINDS.optional(request.kind, "kind")
+    audience = _card_audience(request.audience or AUDIENCE_PRIVATE)
+    stated_time = optional_time(request.stated_time, "stated_time")
+    async with service.db.transaction() as tx:
+        await require_person(tx, operator, request.person_id, lock=True)
+        stored = await tx.fetchval(
+            _STORE,
+            caller.workspace,
+            request.person_id,
+            new_fact_id(),
+            *wording,
+            kind,
+            audience,
+            stated_time,
+        )
+        await operator.record(tx, "CreateFact", request.person_id, stored["fact_id"])
+        fact = await _read_fact(tx, operator, stored["fact_id"])
+    return pb.CreateFactResponse(fact=card_fact(fact), created=stored["created"])
+
+
+@operation()
+async def update_fact(
+    service: Service, caller: Caller, request: pb.UpdateFactRequest
+) -> pb.UpdateFactResponse:
+    operator = await _authorize(service, caller)
+    wording: tuple[object, ...] = (None,) * len(Wording._fields)
+    if request.text:
+        wording = await prepare_wording(service, caller.workspace, request.text)
+    kind = FACT_KINDS.optional(request.kind, "kind")
+    async with service.db.transaction() as tx:
+        await _begin_change(tx, operator, "UpdateFact", request.fact_id, request.etag)
+        await tx.execute(
+            "SELECT edit_fact($1, $2, $3, $4, $5, $6, $7, $8)",
+            caller.workspace,
+            request.fact_id,
+            *wording,
+            kind,
+        )
+        fact = await _read_fact(tx, operator, request.fact_id)
+    return pb.UpdateFactResponse(fact=card_fact(fact))
+
+
+@operation()
+async def delete_fact(
+    service: Service, caller: Caller, request: pb.DeleteFactRequest
+) -> pb.DeleteFactResponse:
+    operator = await _authorize(service, caller)
+    async with service.db.transaction() as tx:
+        await _begin_change(tx, operator, "DeleteFact", request.fact_id, request.etag)
+        await tx.execute("SELECT forget_fact($1, $2)", caller.workspace, request.fact_id)
+    return pb.DeleteFactResponse()
+
+
+@operation()
+async def set_fact_audience(
+    service: Service, caller: Caller, request: pb.SetFactAudienceRequest
+) -> pb.SetFactAudienceResponse:
+    operator = await _authorize(service, caller)
+    audience = _card_audience(request.audience)
+    async with service.db.transaction() as tx:
+        await _begin_change(tx, operator, "SetFactAudience", request.fact_id, request.etag)
+        await tx.execute(
+            "SELECT set_fact_audience($1, $2, $3)", caller.workspace, request.fact_id, audience
+        )
+        fact = await _read_fact(tx, operator, request.fact_id)
+    return pb.SetFactAudienceResponse(fact=card_fact(fact))
+
+
+@operation()
+async def list_facts(
+    service: Service, caller: Caller, request: pb.ListFactsRequest
+) -> pb.ListFactsResponse:
+    operator = await _authorize(service, caller)
+    pager = Pager(service.keyring, caller.workspace, request, request.person_id)
+    time, fact_id = pager.cursor or (None, None)
+    await require_person(service.db, operator, request.person_id)
+    rows = await service.db.fetch(
+        _PAGE_OF_FACTS,
+        caller.workspace,
+        request.person_id,
+        time and datetime.fromisoformat(time),
+        fact_id,
+        pager.size + 1,
+    )
+    await operator.record(service.db, "ListFacts", request.person_id)
+    facts, token = pager.fill(
+        rows, card_fact, lambda row: (row["write_time"].isoformat(), row["fact_id"])
+    )
+    return pb.ListFactsResponse(facts=facts, next_page_token=token)
+
+
+@operation()
+async def list_fact_revisions(
+    service: Service, caller: Caller, request: pb.ListFactRevisionsRequest
+) -> pb.ListFactRevisionsResponse:
+    operator = await _authorize(service, caller)
+    pager = Pager(service.keyring, caller.workspace, request, request.fact_id)
+    fact = await _read_fact(service.db, operator, request.fact_id)
+    earlier = await service.db.fetch(
+        _PAGE_OF_REVISIONS, caller.workspace, request.fact_id, pager.cursor, pager.size + 1
+    )
+    await operator.record(service.db, "ListFactRevisions", fact["person_id"], request.fact_id)
+    revisions, token = pager.fill(
+        earlier if pager.cursor else [fact, *earlier],
+        revision,
+        lambda row: row.get("revision_id", _AFTER_EVERY_REVISION),
+    )
+    return pb.ListFactRevisionsResponse(revisions=revisions, next_page_token=token)
+
+
+async def _authorize(service: Service, caller: Caller) -> Operator:
+    return await authorize(service.db, caller, Scope.ADMIN, or_own_card=True)
+
+
+def _card_audience(audience: Audience.ValueType) -> str:
+    if audience == AUDIENCE_CONVERSATION:
+        raise invalid("audience must be AUDIENCE_PRIVATE or AUDIENCE_WORKSPACE on the card.")
+    return AUDIENCES.required(audience, "audience")
+
+
+async def _read_fact(db: Queries, operator: Operator, fact_id: str) -> Row:
+    fact = await db.fetchrow(
+        f"{_FACTS} WHERE fact_id = $2", operator.workspace, identifier(fact_id, "fact_id")
+    )
+    if fact is None or not operator.may_reach(fact["person_id"]):
+        raise RapportError(Reason.FACT_NOT_FOUND)
+    return fact
+
+
+async def _begin_change(
+    tx: Transaction, operator: Operator, action: str, fact_id: str, expected_etag: str
+) -> None:
+    """Locks the fact's person, and checks the etag against what is there under that lock."""
+    locked = await tx.fetchval(
+        "SELECT person_id FROM people WHERE workspace_id = $1 AND person_id = ("
+        " SELECT person_id FROM facts WHERE workspace_id = $1 AND fact_id = $2) FOR NO KEY UPDATE",
+        operator.workspace,
+        identifier(fact_id, "fact_id"),
+    )
+    fact = await _read_fact(tx, operator, fact_id)
+    if fact["person_id"] != locked:
+        raise LostRaceError  # A guest's fact has passed to a member.
+    if expected_etag and expected_etag != etag(fact):
+        raise RapportError(Reason.ETAG_MISMATCH)
+    await operator.record(tx, action, locked, fact_id)

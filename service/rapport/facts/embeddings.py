@@ -1,0 +1,75 @@
+"""Gives a vector to each fact that has none from the present model."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from datetime import timedelta
+from functools import partial
+
+from rapport.background import repeating
+from rapport.database import Database
+from rapport.search.meaning import Embedder
+from rapport.service import Service
+
+log = logging.getLogger(__name__)
+
+_PAUSE = timedelta(seconds=30)
+
+# Two ranges, since an index cannot serve `<>`. Replicas draw at random, so they seldom do the same
+# work, and no lock is held while the model runs.
+_DUE = """
+SELECT fact_id, text FROM (
+    (SELECT fact_id, text FROM facts
+     WHERE workspace_id = $1 AND coalesce(embedding_model, '') COLLATE "C" < $2
+     ORDER BY coalesce(embedding_model, '') COLLATE "C" LIMIT 1000)
+    UNION ALL
+    (SELECT fact_id, text FROM facts
+     WHERE workspace_id = $1 AND coalesce(embedding_model, '') COLLATE "C" > $2
+     ORDER BY coalesce(embedding_model, '') COLLATE "C" LIMIT 1000)
+) due ORDER BY random() LIMIT 64"""
+
+# Only where the text is still the one embedded. A row that someone is writing waits for later.
+_STORE = """
+WITH unchanged AS (
+    SELECT fact_id, made.embedding
+    FROM facts f JOIN unnest($3::text[], $4::text[], $5::bytea[]) made (fact_id, text, embedding)
+        USING (fact_id, text)
+    WHERE f.workspace_id = $1 AND f.fact_id = ANY ($3)
+    FOR NO KEY UPDATE OF f SKIP LOCKED
+)
+UPDATE facts f SET embedding_model = $2, embedding = unchanged.embedding
+FROM unchanged WHERE f.workspace_id = $1 AND f.fact_id = ANY ($3) AND f.fact_id = unchanged.fact_id
+RETURNING 1"""
+
+
+@asynccontextmanager
+async def keeping_embedded(service: Service) -> AsyncIterator[None]:
+    """Fills in vectors in the background, if a model is named."""
+    if service.embedder is None:
+        yield
+        return
+    async with repeating("embeddings", partial(fill_in, service.db, service.embedder), _PAUSE):
+        yield
+
+
+async def fill_in(db: Database, embedder: Embedder) -> int:
+    """Returns how many vectors it wrote. Workspaces take turns, a batch each."""
+    workspaces = [row[0] for row in await db.fetch("SELECT workspace_id FROM workspaces")]
+    total = 0
+    while workspaces:
+        written = {each: await _fill_batch(db, embedder, each) for each in workspaces}
+        workspaces = [each for each in workspaces if written[each]]
+        total += sum(written.values())
+    if total:
+        log.info("embedded facts", extra={"fields": {"count": total}})
+    return total
+
+
+async def _fill_batch(db: Database, embedder: Embedder, workspace: int) -> int:
+    due = await db.fetch(_DUE, workspace, embedder.model_id)
+    if not due:
+        return 0
+    fact_ids, texts = zip(*due, strict=True)
+    # One at a time, so that a Remember waits for one text at most.
+    embeddings = [(await embedder.embed([text]))[0] for text in texts]
+    return len(await db.fetch(_STORE, workspace, embedder.model_id, fact_ids, texts, embeddings))

@@ -1,0 +1,48 @@
+"""Erases a person, or retracts a message."""
+
+from rapport.auth.access import authorize
+from rapport.auth.callers import Caller
+from rapport.auth.scopes import Scope
+from rapport.conversations import conversation_key
+from rapport.errors import RapportError, Reason
+from rapport.people.lookup import require_person
+from rapport.service import Service, operation
+from rapport.turn_keys import message_key
+from rapport.v1.context_assembly_pb2 import RetractMessageRequest, RetractMessageResponse
+from rapport.v1.people_facts_pb2 import ErasePersonRequest, ErasePersonResponse
+
+
+@operation()
+async def erase_person(
+    service: Service, caller: Caller, request: ErasePersonRequest
+) -> ErasePersonResponse:
+    async with service.db.transaction() as tx:
+        operator = await authorize(tx, caller, Scope.ADMIN, or_own_card=True)
+        await require_person(tx, operator, request.person_id)
+        await tx.execute("SELECT erase_person($1, $2)", caller.workspace, request.person_id)
+        await operator.record(tx, "ErasePerson")
+    return ErasePersonResponse()
+
+
+@operation()
+async def retract_message(
+    service: Service, caller: Caller, request: RetractMessageRequest
+) -> RetractMessageResponse:
+    await authorize(service.db, caller, Scope.INTAKE)
+    conversation = conversation_key(request.conversation, "conversation")
+    if not request.conversation.connector:
+        connector = await service.db.fetchval(
+            "SELECT known_connector($1, $2)", caller.workspace, request.conversation.id
+        )
+        if connector is None:
+            raise RapportError(Reason.CONNECTOR_REQUIRED)
+        conversation += connector
+    await service.db.execute(
+        "SELECT retract_message($1, $2, $3)",
+        caller.workspace,
+        message_key(
+            service.keyring, caller.workspace, conversation, request.message_id, "message_id"
+        ),
+        service.settings.observation_lifetime,
+    )
+    return RetractMessageResponse()

@@ -1,0 +1,38 @@
+"""JSON logs on standard error, with nothing in them that a person wrote."""
+
+import json
+import logging
+import sys
+import traceback
+from datetime import UTC, datetime
+
+
+class JsonFormatter(logging.Formatter):
+    """Pass more keys as `extra={"fields": {...}}`."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        ours = record.name.startswith("rapport")
+        entry = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            # Libraries put payloads into their arguments, and reprs under their first line.
+            "message": record.getMessage() if ours else str(record.msg).partition("\n")[0],
+            **getattr(record, "fields", {}),
+        }
+        if record.exc_info and (error := record.exc_info[1]):
+            # An exception's words may quote a row or a request; its type and place can't.
+            entry["error"] = type(error).__name__
+            entry["stack"] = [
+                f"{frame.filename}:{frame.lineno} {frame.name}"
+                for frame in traceback.extract_tb(error.__traceback__)
+            ]
+        return json.dumps(entry, default=str)
+
+
+def configure_logs() -> None:
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(JsonFormatter())
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    logging.getLogger("rapport").setLevel(logging.INFO)
+    logging.captureWarnings(True)

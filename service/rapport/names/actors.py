@@ -1,0 +1,162 @@
+"""Shows actors to operators."""
+
+import base64
+
+from rapport.auth.access import authorize
+from rapport.auth.callers import Caller
+from rapport.auth.scopes import Scope
+from rapport.conversations import conversation_message
+from rapport.database import Queries, Row
+from rapport.errors import RapportError, Reason
+from rapport.messages import CARD_COLUMNS, card_fact
+from rapport.names.labels import label_of
+from rapport.paging import Pager
+from rapport.people.accounts import account_key, account_message
+from rapport.service import Service, operation
+from rapport.text import identifier, optional_identifier
+from rapport.v1 import actor_names_pb2 as pb
+from rapport.v1 import resources_pb2 as resources
+
+_ACCOUNT_KEY_BYTES = 16
+_FACTS_IN_A_LISTING = 20
+
+_ACTORS = """
+SELECT actor.*, a.person_id, a.connector, a.external_id, a.display_name, a.real_name, a.handle,
+       a.is_bot, a.insider,
+       (SELECT name FROM linked_name($1, a.person_id, a.account_key, actor.agent_id)) linked_name,
+       ARRAY(
+           SELECT ROW(l.link_id::text, l.create_time, l.expire_time, other.connector::text,
+                      other.external_id::text)
+           FROM links l
+           JOIN accounts other
+               ON other.workspace_id = $1 AND other.account_key = l.other_account_key
+           WHERE l.workspace_id = $1 AND l.account_key = a.account_key
+             AND l.agent_id = actor.agent_id AND l.expire_time > now()
+           ORDER BY l.create_time) AS links
+FROM actors actor JOIN accounts a USING (workspace_id, account_key)
+WHERE workspace_id = $1"""
+_ORDER = "ORDER BY account_key, actor.agent_id"
+
+_FACTS = f"""
+SELECT actor.place, f.*
+FROM unnest($2::text[], $3::text[]) WITH ORDINALITY actor (person_id, agent_id, place),
+LATERAL (
+    SELECT {CARD_COLUMNS} FROM visible_facts($1, ROW(
+        actor.person_id, false, actor.agent_id, NULL, 'direct', 'direct', actor.person_id
+    )::viewer) f
+    WHERE f.person_id = actor.person_id ORDER BY f.write_time DESC LIMIT $4) f
+ORDER BY actor.place, f.write_time DESC"""
+
+
+def actor_id(key: bytes, agent_id: str) -> str:
+    return base64.urlsafe_b64encode(key + agent_id.encode()).decode().rstrip("=")
+
+
+@operation()
+async def get_actor(
+    service: Service, caller: Caller, request: pb.GetActorRequest
+) -> pb.GetActorResponse:
+    operator = await authorize(service.db, caller, Scope.ADMIN)
+    if request.actor_id:
+        key, agent_id = _read_actor_id(request.actor_id)
+    else:
+        agent_id = identifier(request.agent_id, "actor_id, or agent_id with account,")
+        key = account_key(service.keyring, caller.workspace, request.account, "account")
+    row = await service.db.fetchrow(
+        f"{_ACTORS} AND account_key = $2 AND actor.agent_id = $3", caller.workspace, key, agent_id
+    )
+    if row is None:
+        raise RapportError(Reason.ACTOR_NOT_FOUND)
+    (actor,) = await _with_facts(service.db, caller.workspace, [row], limit=None)
+    await operator.record(service.db, "GetActor", actor.person_id)
+    return pb.GetActorResponse(actor=actor)
+
+
+@operation()
+async def list_actors(
+    service: Service, caller: Caller, request: pb.ListActorsRequest
+) -> pb.ListActorsResponse:
+    operator = await authorize(service.db, caller, Scope.ADMIN)
+    agent_id = optional_identifier(request.agent_id, "agent_id")
+    person_id = optional_identifier(request.person_id, "person_id")
+    pager = Pager(service.keyring, caller.workspace, request, agent_id, person_id)
+    rows = await service.db.fetch(
+        f"""{_ACTORS} AND (account_key, actor.agent_id) > ($2, $3) AND a.account_key >= $2
+        AND $4 IN ('', actor.agent_id) AND {"a.person_id = $5" if person_id else "$5 = ''"}
+        {_ORDER} LIMIT $6""",
+        caller.workspace,
+        *(_read_actor_id(pager.cursor) if pager.cursor else (b"", "")),
+        agent_id,
+        person_id,
+        pager.size + 1,
+    )
+    listed = await _with_facts(service.db, caller.workspace, rows, _FACTS_IN_A_LISTING)
+    await operator.record(service.db, "ListActors", person_id)
+    actors, token = pager.fill(listed, lambda actor: actor, lambda actor: actor.actor_id)
+    return pb.ListActorsResponse(actors=actors, next_page_token=token)
+
+
+async def actors_of(db: Queries, workspace: int, person_id: str) -> list[resources.Actor]:
+    """Without their facts."""
+    rows = await db.fetch(f"{_ACTORS} AND a.person_id = $2 {_ORDER}", workspace, person_id)
+    return [_actor(row) for row in rows]
+
+
+async def _with_facts(
+    db: Queries, workspace: int, rows: list[Row], limit: int | None
+) -> list[resources.Actor]:
+    actors = [_actor(row) for row in rows]
+    people, agents = [row["person_id"] for row in rows], [row["agent_id"] for row in rows]
+    for fact in await db.fetch(_FACTS, workspace, people, agents, limit):
+        actors[fact["place"] - 1].facts.append(card_fact(fact))
+    return actors
+
+
+def _read_actor_id(text: str) -> tuple[bytes, str]:
+    try:
+        raw = base64.urlsafe_b64decode(identifier(text, "actor_id", limit=1024) + "==")
+        return raw[:_ACCOUNT_KEY_BYTES], raw[_ACCOUNT_KEY_BYTES:].decode().replace("\0", "\n")
+    except ValueError:
+        raise RapportError(Reason.ACTOR_NOT_FOUND) from None
+
+
+def name_source(row: Row) -> resources.Source | None:
+    """From a row of actors."""
+    if row["name_message_id"] is None:
+        return None
+    return resources.Source(
+        channel=resources.SOURCE_CHANNEL_TOOL,
+        agent_id=row["agent_id"],
+        conversation=conversation_message(
+            row["name_conversation"], row["name_conversation_kind"], row["name_thread_id"]
+        ),
+        message_id=row["name_message_id"],
+        time=row["name_time"],
+        quote=row["name_excerpt"],
+    )
+
+
+def _actor(row: Row) -> resources.Actor:
+    label, origin = label_of(row)
+    own = resources.Account(connector=row["connector"], external_id=row["external_id"])
+    return resources.Actor(
+        actor_id=actor_id(row["account_key"], row["agent_id"]),
+        agent_id=row["agent_id"],
+        account=account_message(row),
+        person_id=row["person_id"],
+        label=label,
+        label_origin=origin,
+        preferred_name=row["preferred_name"],
+        name_source=name_source(row),
+        offer_time=row["offer_time"],
+        links=(
+            resources.Link(
+                link_id=link_id,
+                agent_id=row["agent_id"],
+                accounts=[own, resources.Account(connector=connector, external_id=external_id)],
+                create_time=create_time,
+                expire_time=expire_time,
+            )
+            for link_id, create_time, expire_time, connector, external_id in row["links"]
+        ),
+    )

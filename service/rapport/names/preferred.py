@@ -1,0 +1,101 @@
+"""Preferred names, and the one question that may be asked about them."""
+
+from rapport.auth.callers import Caller, turn_caller
+from rapport.errors import RapportError, Reason, invalid
+from rapport.names.actors import actor_id, name_source
+from rapport.names.codes import masked
+from rapport.names.excerpts import find_excerpt, name_stands_in
+from rapport.names.labels import Names, label_of
+from rapport.names.speaker import THIS_ACTOR, Speaker
+from rapport.people.accounts import account_message
+from rapport.service import Service, operation
+from rapport.text import line, required_line
+from rapport.v1 import actor_names_pb2 as pb
+from rapport.v1.resources_pb2 import Actor
+
+MAX_NAME = 80
+MAX_EXCERPT = 1000
+
+_SET_NAME = """
+UPDATE actors a SET
+    (preferred_name, name_excerpt, name_time, name_turn_id, name_message_key, name_message_id,
+     name_conversation, name_conversation_kind, name_thread_id) =
+    ($4, $5, t.send_time, t.turn_id, t.message_key, t.message_id, t.conversation, t.kind,
+     t.thread_id)
+FROM turns t
+WHERE t.workspace_id = $1 AND t.turn_id = $6
+  AND a.workspace_id = $1 AND a.account_key = $2 AND a.agent_id = $3
+  AND ((a.name_time, a.name_turn_id) > (t.send_time, t.turn_id)) IS NOT TRUE"""
+
+_ACTOR = f"SELECT * FROM actors JOIN accounts USING (workspace_id, account_key) WHERE {THIS_ACTOR}"
+
+
+def name_in_effect(identity: Names) -> str:
+    return identity.get("preferred_name") or identity.get("linked_name") or ""
+
+
+def may_offer_name(identity: Names) -> bool:
+    return bool(identity.get("offer_open")) and not name_in_effect(identity)
+
+
+@operation()
+async def set_preferred_name(
+    service: Service, caller: Caller, request: pb.SetPreferredNameRequest
+) -> pb.SetPreferredNameResponse:
+    turn = turn_caller(caller)
+    name = line(request.name, "name", MAX_NAME)
+    if bool(name) == request.clear:
+        raise invalid("Give either name or clear.")
+    if masked(name) != name:
+        raise RapportError(Reason.SECRET_DETECTED)
+    excerpt = masked(required_line(request.excerpt, "excerpt", MAX_EXCERPT))
+
+    async with service.db.transaction() as tx:
+        speaker = await Speaker.lock(tx, turn)
+        message = await tx.fetchval(
+            "SELECT coalesce(text, '') FROM turns WHERE workspace_id = $1 AND turn_id = $2",
+            turn.workspace,
+            turn.turn_id,
+        )
+        span = find_excerpt(message, excerpt)
+        if span is None:
+            raise RapportError(Reason.EXCERPT_NOT_IN_MESSAGE)
+        if name and not name_stands_in(message, excerpt, name):
+            raise RapportError(Reason.NAME_NOT_IN_EXCERPT)
+        # The words that clear a name often hold it, so they are not kept.
+        quote = message[slice(*span)] if name else None
+        await tx.execute(_SET_NAME, *speaker.actor, name or None, quote, turn.turn_id)
+        label, origin = label_of(await speaker.identity(tx))
+        (row,) = await tx.fetch(_ACTOR, *speaker.actor)
+
+    return pb.SetPreferredNameResponse(
+        actor=Actor(
+            actor_id=actor_id(speaker.account_key, speaker.agent_id),
+            agent_id=speaker.agent_id,
+            account=account_message(row),
+            person_id=speaker.person_id,
+            label=label,
+            label_origin=origin,
+            preferred_name=row["preferred_name"],
+            # Another turn's message may have been sent in another conversation.
+            name_source=name_source(row) if row["name_turn_id"] == turn.turn_id else None,
+        )
+    )
+
+
+@operation()
+async def offer_name_question(
+    service: Service, caller: Caller, request: pb.OfferNameQuestionRequest
+) -> pb.OfferNameQuestionResponse:
+    turn = turn_caller(caller)
+    async with service.db.transaction() as tx:
+        speaker = await Speaker.lock(tx, turn)
+        granted = may_offer_name(await speaker.identity(tx))
+        if granted:
+            await tx.execute(
+                "UPDATE actors SET offer_turn_id = $4, offer_time = now()"
+                f" WHERE {THIS_ACTOR} AND offer_turn_id IS NULL",
+                *speaker.actor,
+                turn.turn_id,
+            )
+    return pb.OfferNameQuestionResponse(granted=granted)

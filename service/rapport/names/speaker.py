@@ -1,0 +1,46 @@
+"""The speaker of a turn, locked for a change to their name or links."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from rapport.auth.callers import TurnCaller
+from rapport.database import Row, Transaction
+from rapport.errors import RapportError, Reason
+
+# Only a turn that may see the speaker's private matters is direct both then and now.
+_LOCK = """
+SELECT account_key, (viewer).agent_id, (viewer).person_id,
+       may_see((viewer).person_id, 'private', '', viewer) IS TRUE
+FROM lock_turn($1, $2, true)"""
+
+_IDENTITY = "SELECT identify($1, viewer, viewer, account_key, turn_id) FROM view_turn($1, $2)"
+
+# Follows `actor` as the first three arguments of a statement.
+THIS_ACTOR = "workspace_id = $1 AND account_key = $2 AND agent_id = $3"
+
+
+@dataclass(frozen=True, slots=True)
+class Speaker:
+    turn: TurnCaller
+    account_key: bytes
+    agent_id: str
+    person_id: str
+    is_direct: bool
+
+    @classmethod
+    async def lock(cls, tx: Transaction, turn: TurnCaller) -> Self:
+        (row,) = await tx.fetch(_LOCK, turn.workspace, turn.turn_id)
+        return cls(turn, *row)
+
+    @property
+    def actor(self) -> tuple[int, bytes, str]:
+        return self.turn.workspace, self.account_key, self.agent_id
+
+    def require_direct(self) -> None:
+        if not self.is_direct:
+            raise RapportError(Reason.NOT_DIRECT)
+
+    async def identity(self, tx: Transaction) -> Row:
+        """As a block of this turn would show them."""
+        identity: Row = await tx.fetchval(_IDENTITY, self.turn.workspace, self.turn.turn_id)
+        return identity

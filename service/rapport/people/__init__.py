@@ -1,0 +1,1 @@
+"""The directory, and the accounts through which people speak."""

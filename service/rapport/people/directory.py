@@ -1,0 +1,203 @@
+"""Writes the directory: members, and which accounts are theirs."""
+
+import asyncio
+import json
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from rapport.auth.access import authorize
+from rapport.auth.callers import Caller
+from rapport.auth.scopes import Scope
+from rapport.database import Row, Transaction
+from rapport.errors import LostRaceError
+from rapport.people.records import FIELDS, Record, check_batch, read_mask, read_record
+from rapport.people.words import indexed, name_words
+from rapport.search.terms import title_terms
+from rapport.service import Service, operation
+from rapport.v1 import people_facts_pb2 as pb
+
+# A whole batch would hold the event loop for tens of milliseconds, with turns waiting.
+_RECORDS_PER_SLICE = 25
+
+_STORED_PEOPLE = f"""
+SELECT person_id, update_time, {", ".join(FIELDS)} FROM people
+WHERE workspace_id = $1 AND person_id = ANY ($2)"""
+
+_ERASURES = """
+SELECT account_key, erase_time FROM account_barriers
+WHERE workspace_id = $1 AND account_key = ANY ($2) AND erase_time IS NOT NULL"""
+
+_WRITE_PEOPLE = """
+INSERT INTO people (workspace_id, person_id, is_member, name, role, unit, job_title, policies,
+                    deactivated, update_time, title_words, search_words)
+SELECT $1, person_id, true, name, role, unit, job_title, policies, deactivated, time,
+       array_to_tsvector(title_words), array_to_tsvector(words)
+FROM unnest($2::json[]) record, json_to_record(record) AS given (
+    person_id text, name text, role text, unit text, job_title text, policies text[],
+    deactivated boolean, time timestamptz, title_words text[], words text[])
+ON CONFLICT (workspace_id, person_id) DO UPDATE SET
+    (is_member, name, role, unit, job_title, policies, deactivated, update_time, title_words,
+     search_words) =
+    (true, excluded.name, excluded.role, excluded.unit, excluded.job_title, excluded.policies,
+     excluded.deactivated, excluded.update_time, excluded.title_words, excluded.search_words)"""
+
+_HELD_ACCOUNTS = """
+SELECT account_key, person_id, claim_time, (
+    SELECT is_member FROM people p WHERE p.workspace_id = $1 AND p.person_id = a.person_id)
+FROM accounts a
+WHERE workspace_id = $1 AND (account_key = ANY ($2) OR person_id = ANY ($3))"""
+
+_GIVEN_ACCOUNTS = """
+unnest($2::json[]) record, json_to_record(record) AS given (
+    account_key bytea, person_id text, connector text, external_id text, display_name text,
+    real_name text, handle text, has_labels boolean, is_bot boolean, words text[],
+    time timestamptz)"""
+
+_ADD_ACCOUNTS = f"""
+INSERT INTO accounts (workspace_id, account_key, person_id, connector, external_id, display_name,
+                      real_name, handle, is_bot, label_time, claim_time, search_words, barrier_time)
+SELECT $1, account_key, person_id, connector, external_id, display_name, real_name, handle,
+       is_bot IS TRUE, CASE WHEN has_labels THEN time END, time, array_to_tsvector(words),
+       (SELECT barrier_time FROM account_barriers b
+        WHERE b.workspace_id = $1 AND b.account_key = given.account_key)
+FROM {_GIVEN_ACCOUNTS}
+ON CONFLICT DO NOTHING"""
+
+_RECLAIM_ACCOUNTS = f"""
+UPDATE accounts a SET claim_time = time, is_bot = coalesce(given.is_bot, a.is_bot)
+FROM {_GIVEN_ACCOUNTS} WHERE a.workspace_id = $1 AND a.account_key = given.account_key"""
+
+_RELABEL_ACCOUNTS = f"""
+UPDATE accounts a SET (display_name, real_name, handle, search_words, label_time) =
+    (given.display_name, given.real_name, given.handle, array_to_tsvector(words), time)
+FROM {_GIVEN_ACCOUNTS} WHERE a.workspace_id = $1 AND a.account_key = given.account_key
+  AND has_labels AND (a.label_time > time) IS NOT TRUE"""
+
+
+@dataclass(frozen=True, slots=True)
+class _Change:
+    """A record that is news, with its time settled."""
+
+    record: Record
+    time: datetime
+    stored: Row | None
+
+    @property
+    def claims(self) -> dict[bytes, dict[str, Any]]:
+        listed = self.stored is None or "accounts" in self.record.changes
+        return self.record.accounts if listed else {}
+
+
+@operation()
+async def upsert_people(
+    service: Service, caller: Caller, request: pb.UpsertPeopleRequest
+) -> pb.UpsertPeopleResponse:
+    operator = await authorize(service.db, caller, Scope.DIRECTORY)
+    workspace = caller.workspace
+    check_batch(request)
+    mask = read_mask(request)
+    records = []
+    for place, person in enumerate(request.people):
+        records.append(read_record(service.keyring, workspace, person, f"people[{place}]", mask))
+        await _give_way(place)
+
+    async with service.db.transaction() as tx:
+        # One directory write at a time, since accounts move between people.
+        await tx.execute(
+            "SELECT 1 FROM workspaces WHERE workspace_id = $1 FOR NO KEY UPDATE", workspace
+        )
+        changes = await _news(tx, workspace, records)
+        people = []
+        for place, change in enumerate(changes):
+            people.append(_person_json(workspace, change))
+            await _give_way(place)
+        await tx.execute(_WRITE_PEOPLE, workspace, people)
+        await _assign_accounts(tx, workspace, changes, replace="accounts" in mask)
+        await operator.record(
+            tx, "UpsertPeople", records[0].person_id if len(records) == 1 else None
+        )
+
+    created = sum(change.stored is None for change in changes)
+    return pb.UpsertPeopleResponse(
+        created_count=created,
+        updated_count=len(changes) - created,
+        stale_count=len(records) - len(changes),
+    )
+
+
+async def _give_way(place: int) -> None:
+    if place % _RECORDS_PER_SLICE == _RECORDS_PER_SLICE - 1:
+        await asyncio.sleep(0)
+
+
+async def _news(tx: Transaction, workspace: int, records: list[Record]) -> list[_Change]:
+    """Leaves out records that are older than the stored one, or than their person's erasure."""
+    now: datetime = await tx.fetchval("SELECT clock_timestamp()")
+    rows = await tx.fetch(_STORED_PEOPLE, workspace, [record.person_id for record in records])
+    people = {row["person_id"]: row for row in rows}
+    rows = await tx.fetch(_ERASURES, workspace, [key for r in records for key in r.accounts])
+    erasures = {row["account_key"]: row["erase_time"] for row in rows}
+    changes = []
+    for record in records:
+        time = min(record.update_time or now, now)
+        stored = people.get(record.person_id)
+        later = [stored["update_time"]] if stored else map(erasures.get, record.accounts)
+        if not any(other and other > time for other in later):
+            changes.append(_Change(record, time, stored))
+    return changes
+
+
+def _person_json(workspace: int, change: _Change) -> str:
+    record, stored = change.record, change.stored
+    values = {
+        name: value if stored is None or name in record.changes else stored[name]
+        for name, value in record.values.items()
+    }
+    texts = (values[name] for name in ("name", "role", "unit", "job_title"))
+    return json.dumps(
+        values
+        | {
+            "person_id": record.person_id,
+            "time": change.time.isoformat(),
+            "title_words": indexed(workspace, title_terms(values["job_title"])),
+            "words": indexed(workspace, name_words(record.person_id, *texts)),
+        }
+    )
+
+
+async def _assign_accounts(
+    tx: Transaction, workspace: int, changes: list[_Change], *, replace: bool
+) -> None:
+    claimants = {key: change for change in changes for key in change.claims}
+    replacing = [change.record.person_id for change in changes if replace]
+    kept = set()
+    for held in await tx.fetch(_HELD_ACCOUNTS, workspace, list(claimants), replacing):
+        key, holder, claim_time, is_member = held
+        claimant = claimants.get(key)
+        if claimant and claimant.record.person_id == holder:
+            kept.add(key)
+        elif claimant and not is_member:
+            member = claimant.record.person_id
+            await tx.execute("SELECT merge_guest($1, $2, $3)", workspace, holder, member)
+            kept.add(key)
+        elif claimant and holder not in replacing and claim_time and claim_time > claimant.time:
+            del claimants[key]  # A later record has given it to its holder.
+        else:
+            await tx.execute("SELECT release_account($1, $2)", workspace, key)
+
+    known: list[str] = []
+    new: list[str] = []
+    for place, (key, change) in enumerate(claimants.items()):
+        claim = {
+            "account_key": f"\\x{key.hex()}",
+            "person_id": change.record.person_id,
+            "time": change.time.isoformat(),
+        }
+        (known if key in kept else new).append(json.dumps(change.claims[key] | claim))
+        await _give_way(place)
+    if known:
+        await tx.execute(_RECLAIM_ACCOUNTS, workspace, known)
+        await tx.execute(_RELABEL_ACCOUNTS, workspace, known)
+    if new and await tx.execute(_ADD_ACCOUNTS, workspace, new) != f"INSERT 0 {len(new)}":
+        raise LostRaceError  # One of them has just spoken, and has a guest to merge.

@@ -1,0 +1,146 @@
+"""Reads the directory."""
+
+from rapport.auth.access import Operator, authorize
+from rapport.auth.callers import Caller, TurnCaller
+from rapport.auth.scopes import Scope
+from rapport.database import Queries, Row
+from rapport.errors import RapportError, Reason
+from rapport.paging import Pager
+from rapport.people.accounts import account_key, account_message
+from rapport.people.words import all_of, name_words
+from rapport.search.terms import title_terms
+from rapport.service import Service, operation
+from rapport.text import identifier, line, required_line
+from rapport.v1 import people_facts_pb2 as pb
+from rapport.v1 import resources_pb2 as resources
+
+_PEOPLE = """
+SELECT person_id, is_member, deactivated, name, role, unit, job_title, policies, update_time,
+       ARRAY(SELECT ROW(connector, external_id, display_name, real_name, handle, is_bot,
+                        insider)::person_account
+             FROM accounts a
+             WHERE a.workspace_id = p.workspace_id AND a.person_id = p.person_id
+             ORDER BY connector, external_id) AS accounts
+FROM people p WHERE workspace_id = $1"""
+_PAGE = "AND person_id > $2 ORDER BY person_id LIMIT $3"
+
+# Each half stops at a page, so a word that everyone has costs no more than a rare one.
+_MATCHING = f"""{_PEOPLE} AND person_id = ANY (ARRAY(
+    (SELECT person_id FROM people WHERE workspace_id = $1 AND search_words @@ $4::tsquery {_PAGE})
+    UNION
+    (SELECT DISTINCT person_id FROM accounts
+     WHERE workspace_id = $1 AND search_words @@ $4::tsquery {_PAGE}))) {_PAGE}"""
+
+_BY_TITLE = f"{_PEOPLE} AND title_words @@ $4::tsquery AND is_member AND NOT deactivated {_PAGE}"
+
+# The directory is workspace data about other people.
+_SEES_DIRECTORY = "SELECT may_see('', 'workspace', '', viewer) FROM require_turn($1, $2)"
+
+
+def person_state(is_member: bool, deactivated: bool) -> resources.PersonState.ValueType:
+    if not is_member:
+        return resources.PERSON_STATE_GUEST
+    return resources.PERSON_STATE_DEACTIVATED if deactivated else resources.PERSON_STATE_ACTIVE
+
+
+async def read_person(db: Queries, operator: Operator, person_id: str) -> resources.Person:
+    row = await db.fetchrow(f"{_PEOPLE} AND person_id = $2", operator.workspace, person_id)
+    if row is None or not operator.may_reach(person_id):
+        raise RapportError(Reason.PERSON_NOT_FOUND)
+    return _person(row)
+
+
+async def require_person(
+    db: Queries, operator: Operator, person_id: str, *, lock: bool = False
+) -> None:
+    """With `lock`, other writes of the person's facts wait for this transaction."""
+    found = await db.fetchval(
+        "SELECT true FROM people WHERE workspace_id = $1 AND person_id = $2"
+        + (" FOR NO KEY UPDATE" if lock else ""),
+        operator.workspace,
+        identifier(person_id, "person_id"),
+    )
+    if not (found and operator.may_reach(person_id)):
+        raise RapportError(Reason.PERSON_NOT_FOUND)
+
+
+@operation()
+async def get_person(
+    service: Service, caller: Caller, request: pb.GetPersonRequest
+) -> pb.GetPersonResponse:
+    operator = await authorize(service.db, caller, Scope.DIRECTORY, or_own_card=True)
+    if request.HasField("account"):
+        person_id = await service.db.fetchval(
+            "SELECT person_id FROM accounts WHERE workspace_id = $1 AND account_key = $2",
+            caller.workspace,
+            account_key(service.keyring, caller.workspace, request.account, "account"),
+        )
+    else:
+        person_id = identifier(request.person_id, "person_id or account")
+    return pb.GetPersonResponse(person=await read_person(service.db, operator, person_id))
+
+
+@operation()
+async def list_people(
+    service: Service, caller: Caller, request: pb.ListPeopleRequest
+) -> pb.ListPeopleResponse:
+    await authorize(service.db, caller, Scope.DIRECTORY)
+    query = line(request.query, "query")
+    pager = Pager(service.keyring, caller.workspace, request, query)
+    if query:
+        words = all_of(caller.workspace, name_words(query), as_prefixes=True)
+        rows = await _search(service, caller, _MATCHING, words, pager)
+    else:
+        page = (caller.workspace, pager.cursor or "", pager.size + 1)
+        rows = await service.db.fetch(f"{_PEOPLE} {_PAGE}", *page)
+    people, token = pager.fill(rows, _person, _person_id)
+    return pb.ListPeopleResponse(people=people, next_page_token=token)
+
+
+@operation()
+async def find_people_by_title(
+    service: Service, caller: Caller, request: pb.FindPeopleByTitleRequest
+) -> pb.FindPeopleByTitleResponse:
+    if not isinstance(caller, TurnCaller):
+        await authorize(service.db, caller, Scope.DISPATCH)
+    elif not await service.db.fetchval(_SEES_DIRECTORY, caller.workspace, caller.turn_id):
+        raise RapportError(Reason.DIRECTORY_HIDDEN)
+    title = required_line(request.job_title, "job_title")
+    pager = Pager(service.keyring, caller.workspace, request, title)
+    words = all_of(caller.workspace, title_terms(title), as_prefixes=False)
+    rows = await _search(service, caller, _BY_TITLE, words, pager)
+    people, token = pager.fill(rows, _person, _person_id)
+    if isinstance(caller, TurnCaller):
+        for person in people:
+            person.ClearField("policies")
+    return pb.FindPeopleByTitleResponse(people=people, next_page_token=token)
+
+
+async def _search(
+    service: Service, caller: Caller, sql: str, words: str, pager: Pager
+) -> list[Row]:
+    if not words:
+        return []
+    async with service.db.transaction() as tx:
+        # A rare word wants the word index, and a common one the order of ids.
+        await tx.execute("SET LOCAL plan_cache_mode = force_custom_plan")
+        return await tx.fetch(sql, caller.workspace, pager.cursor or "", pager.size + 1, words)
+
+
+def _person_id(row: Row) -> object:
+    return row["person_id"]
+
+
+def _person(row: Row) -> resources.Person:
+    return resources.Person(
+        person_id=row["person_id"],
+        name=row["name"],
+        role=row["role"],
+        unit=row["unit"],
+        job_title=row["job_title"],
+        policies=row["policies"],
+        accounts=map(account_message, row["accounts"]),
+        deactivated=row["deactivated"] or None,
+        update_time=row["update_time"],
+        state=person_state(row["is_member"], row["deactivated"]),
+    )

@@ -1,0 +1,93 @@
+"""Checks the records of an UpsertPeople request."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from rapport.auth.keyring import Keyring
+from rapport.errors import invalid, too_large
+from rapport.people.accounts import account_key, account_words, clean_labels, reported_as_bot
+from rapport.text import check_count, identifier, line, optional_time
+from rapport.v1.people_facts_pb2 import UpsertPeopleRequest
+from rapport.v1.resources_pb2 import Account, Person
+
+MAX_PEOPLE = 1000
+MAX_ACCOUNTS = 100
+MAX_POLICIES = 200
+_MAX_POLICY_TEXT = 100_000
+
+_TEXT_FIELDS = ("name", "role", "unit", "job_title")
+FIELDS = (*_TEXT_FIELDS, "policies", "deactivated")
+_MASKABLE = frozenset((*FIELDS, "accounts"))
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    person_id: str
+    values: dict[str, Any]  # one for each of FIELDS
+    changes: frozenset[str]  # the fields, "accounts" among them, that it sets on a stored person
+    accounts: dict[bytes, dict[str, Any]]
+    update_time: datetime | None
+
+
+def read_mask(request: UpsertPeopleRequest) -> frozenset[str]:
+    paths = frozenset(request.update_mask.paths) - {"person_id", "update_time"}
+    if not paths <= _MASKABLE | {"*"}:
+        raise invalid(f"update_mask may name only {', '.join(sorted(_MASKABLE))}, or '*'.")
+    return _MASKABLE if "*" in paths else paths
+
+
+def check_batch(request: UpsertPeopleRequest) -> None:
+    check_count(len(request.people), "people", MAX_PEOPLE)
+    first_place: dict[object, int] = {}
+    for place, person in enumerate(request.people):
+        if (first := first_place.setdefault(person.person_id, place)) != place and person.person_id:
+            raise invalid(f"people[{place}] has the same person_id as people[{first}].")
+        for account in person.accounts:
+            first = first_place.setdefault((account.connector, account.external_id), place)
+            if first != place:
+                raise invalid(f"people[{place}] lists an account that people[{first}] lists too.")
+
+
+def read_record(
+    keyring: Keyring, workspace: int, person: Person, field: str, mask: frozenset[str]
+) -> Record:
+    if len(person.accounts) > MAX_ACCOUNTS:
+        raise too_large(f"{field}.accounts", MAX_ACCOUNTS, "items")
+    if len(person.policies) > MAX_POLICIES:
+        raise too_large(f"{field}.policies", MAX_POLICIES, "items")
+    if any("\0" in policy for policy in person.policies):
+        raise invalid(f"{field}.policies must not hold NUL.")
+    if sum(map(len, person.policies)) > _MAX_POLICY_TEXT:
+        raise too_large(f"{field}.policies", _MAX_POLICY_TEXT, "code points in all")
+    values: dict[str, Any] = {
+        name: line(getattr(person, name), f"{field}.{name}") for name in _TEXT_FIELDS
+    }
+    values |= {"policies": list(person.policies), "deactivated": person.deactivated}
+    given = {name for name, value in values.items() if value} | {"accounts"}
+    if person.HasField("deactivated"):
+        given.add("deactivated")
+    accounts = {}
+    for place, account in enumerate(person.accounts):
+        where = f"{field}.accounts[{place}]"
+        accounts[account_key(keyring, workspace, account, where)] = _account(
+            workspace, account, where
+        )
+    return Record(
+        identifier(person.person_id, f"{field}.person_id"),
+        values,
+        mask or frozenset(given),
+        accounts,
+        optional_time(person.update_time, f"{field}.update_time"),
+    )
+
+
+def _account(workspace: int, account: Account, field: str) -> dict[str, Any]:
+    labels = clean_labels(account, field)
+    return labels._asdict() | {
+        "connector": account.connector,
+        "external_id": account.external_id,
+        "is_bot": reported_as_bot(account),
+        "has_labels": any(labels),
+        "words": account_words(workspace, account, labels),
+    }

@@ -1,0 +1,58 @@
+"""Serves each method of the protos with the operation of the same name."""
+
+from collections.abc import Awaitable, Callable
+
+import grpc
+from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf.message import DecodeError
+from google.protobuf.message_factory import GetMessageClass
+
+from rapport.auth.callers import bearer_caller
+from rapport.calls import Calls
+from rapport.errors import RapportError, invalid
+from rapport.rpc.statuses import set_status
+from rapport.v1 import actor_names_pb2, context_assembly_pb2, people_facts_pb2
+
+SERVICES = [
+    service
+    for module in (people_facts_pb2, actor_names_pb2, context_assembly_pb2)
+    for service in module.DESCRIPTOR.services_by_name.values()
+]
+
+
+def add_handlers(server: grpc.aio.Server, calls: Calls) -> None:
+    for service in SERVICES:
+        handlers: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {
+            method.name: grpc.unary_unary_rpc_method_handler(_handler(calls, method))
+            for method in service.methods
+        }
+        server.add_generic_rpc_handlers(
+            [grpc.method_handlers_generic_handler(service.full_name, handlers)]
+        )
+
+
+def _handler(
+    calls: Calls, method: MethodDescriptor
+) -> Callable[[bytes, "grpc.aio.ServicerContext[bytes, bytes]"], Awaitable[bytes]]:
+    name, keyring = method.name, calls.service.keyring
+    request_type = GetMessageClass(method.input_type)
+
+    # It decodes for itself, since grpc answers a malformed request with a server's error.
+    async def handle(body: bytes, context: "grpc.aio.ServicerContext[bytes, bytes]") -> bytes:
+        try:
+            headers = dict(context.invocation_metadata() or ())
+            caller = await bearer_caller(keyring, str(headers.get("authorization", "")))
+            try:
+                request = request_type.FromString(body)
+            except DecodeError:
+                raise invalid(
+                    f"The request is not a well-formed {request_type.__name__}."
+                ) from None
+            response = await calls.call(name, caller, request, context.time_remaining())
+        except RapportError as error:
+            set_status(context, error)
+            return b""
+        encoded: bytes = response.SerializeToString()
+        return encoded
+
+    return handle

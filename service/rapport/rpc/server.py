@@ -1,0 +1,48 @@
+"""Starts and drains the gRPC server."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import grpc
+from grpc_health.v1 import health_pb2_grpc
+from grpc_health.v1.health import SERVICE_NAME as HEALTH_SERVICE
+from grpc_reflection.v1alpha import reflection
+
+from rapport.background import repeating
+from rapport.calls import Calls
+from rapport.database import Database
+from rapport.errors import SetupError
+from rapport.listening import split_address
+from rapport.rpc.handlers import SERVICES, add_handlers
+from rapport.rpc.health import WATCH_PAUSE, Health
+
+
+@asynccontextmanager
+async def grpc_server(calls: Calls, health_db: Database) -> AsyncIterator[str]:
+    """Yields the address that it listens on."""
+    settings = calls.service.settings
+    host, _ = split_address(settings.listen, "--listen", settings)
+    # grpc's default lets a second server share the port without a word.
+    server = grpc.aio.server(options=[("grpc.so_reuseport", 0)])
+    add_handlers(server, calls)
+    names = [service.full_name for service in SERVICES]
+    health = Health(health_db, names)
+    health_pb2_grpc.add_HealthServicer_to_server(health, server)
+    reflection.enable_server_reflection([*names, HEALTH_SERVICE, reflection.SERVICE_NAME], server)
+    try:
+        if settings.tls_cert and settings.tls_key:
+            pair = (settings.tls_key.read_bytes(), settings.tls_cert.read_bytes())
+            port = server.add_secure_port(settings.listen, grpc.ssl_server_credentials([pair]))
+        else:
+            port = server.add_insecure_port(settings.listen)
+    except RuntimeError:
+        raise SetupError(
+            f"can't listen on {settings.listen}: is it in use? --listen chooses another address"
+        ) from None
+    await server.start()
+    try:
+        async with repeating("health", health.probe, WATCH_PAUSE):
+            yield f"{host}:{port}"
+    finally:
+        await health.enter_graceful_shutdown()
+        await server.stop(settings.drain_time.total_seconds())
