@@ -8,8 +8,8 @@ import pytest
 from rapport.search.meaning import Embedder, ModelError
 from rapport.search.ranking import Query, best_matches
 from rapport.search.terms import index_terms
+from tests.search.support import MODEL
 
-MODEL = "Xenova/all-MiniLM-L6-v2"
 FACTS = [
     "is vegetarian",
     "owns the Omni project",
@@ -19,12 +19,6 @@ FACTS = [
     "Предпочитает краткие ответы",
     "我喜欢喝绿茶",
 ]
-
-
-@pytest.fixture(scope="module")
-def embedder():
-    pytest.importorskip("onnxruntime")
-    return Embedder.load(MODEL)
 
 
 async def found(embedder, query, without_vector=()):

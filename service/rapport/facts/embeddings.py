@@ -1,19 +1,14 @@
 """Gives a vector to each fact that has none from the present model."""
 
 import logging
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from datetime import timedelta
-from functools import partial
 
-from rapport.background import repeating
 from rapport.database import Database
 from rapport.search.meaning import Embedder
-from rapport.service import Service
 
 log = logging.getLogger(__name__)
 
-_PAUSE = timedelta(seconds=30)
+FILL_IN_PAUSE = timedelta(seconds=30)
 
 # Two ranges, since an index cannot serve `<>`. Replicas draw at random, so they seldom do the same
 # work, and no lock is held while the model runs.
@@ -40,16 +35,6 @@ WITH unchanged AS (
 UPDATE facts f SET embedding_model = $2, embedding = unchanged.embedding
 FROM unchanged WHERE f.workspace_id = $1 AND f.fact_id = ANY ($3) AND f.fact_id = unchanged.fact_id
 RETURNING 1"""
-
-
-@asynccontextmanager
-async def keeping_embedded(service: Service) -> AsyncIterator[None]:
-    """Fills in vectors in the background, if a model is named."""
-    if service.embedder is None:
-        yield
-        return
-    async with repeating("embeddings", partial(fill_in, service.db, service.embedder), _PAUSE):
-        yield
 
 
 async def fill_in(db: Database, embedder: Embedder) -> int:

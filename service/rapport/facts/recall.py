@@ -7,6 +7,7 @@ from rapport.auth.callers import Caller, TurnCaller, turn_caller
 from rapport.database import Row
 from rapport.facts.copies import without_copies
 from rapport.messages import shown_fact
+from rapport.names.labels import label_of
 from rapport.paging import Pager
 from rapport.search.ranking import Query, best_matches
 from rapport.service import Service, operation
@@ -21,17 +22,21 @@ SELECT ARRAY(
     WHERE f.person_id = (turn.viewer).person_id ORDER BY f.basis, f.write_time DESC)
 FROM require_turn($1, $2) turn"""
 
-# The name under which this conversation knows a person: its own connector's comes first.
-_LABELS = """
-SELECT person.id, coalesce(
-    CASE WHEN may_see(person.id, 'workspace', '', turn.viewer) THEN nullif(p.name, '') END,
-    (SELECT coalesce(nullif(display_name, ''), nullif(real_name, ''), nullif(handle, ''),
-                     external_id)
-     FROM accounts a WHERE a.workspace_id = $1 AND a.person_id = person.id
-     ORDER BY connector <> split_part((turn.viewer).conversation, E'\\n', 2), external_id LIMIT 1),
-    '')
-FROM require_turn($1, $2) turn, unnest($3::text[]) person (id)
-JOIN people p ON p.workspace_id = $1 AND p.person_id = person.id"""
+# The names under which this conversation knows a person: never those from another connector.
+_NAMES = """
+SELECT p.person_id, account.*,
+       CASE WHEN may_see(p.person_id, 'workspace', '', turn.viewer) THEN p.name END AS name
+FROM require_turn($1, $2) turn
+JOIN people p ON p.workspace_id = $1 AND p.person_id = ANY ($3::text[])
+LEFT JOIN LATERAL (
+    SELECT preferred_name, display_name, real_name, handle, external_id
+    FROM accounts a
+    LEFT JOIN actors actor ON actor.workspace_id = $1 AND actor.account_key = a.account_key
+        AND actor.agent_id = (turn.viewer).agent_id
+    WHERE a.workspace_id = $1 AND a.person_id = p.person_id
+      AND connector = split_part((turn.viewer).conversation, E'\\n', 2)
+    ORDER BY external_id LIMIT 1
+) account ON true"""
 
 
 @operation()
@@ -49,10 +54,9 @@ async def recall(service: Service, caller: Caller, request: pb.RecallRequest) ->
         enumerate(found[start:], start + 1), lambda row: shown_fact(row[1]), lambda row: row[0]
     )
     people = list({fact.person_id for fact in facts})
-    labels = await service.db.fetch(_LABELS, turn.workspace, turn.turn_id, people) if people else []
-    return pb.RecallResponse(
-        facts=facts, labels={row[0]: row[1] for row in labels}, next_page_token=token
-    )
+    names = await service.db.fetch(_NAMES, turn.workspace, turn.turn_id, people) if people else []
+    labels = {row["person_id"]: row["name"] or label_of(row)[0] for row in names}
+    return pb.RecallResponse(facts=facts, labels=labels, next_page_token=token)
 
 
 async def _search(service: Service, turn: TurnCaller, query: Query, wanted: int) -> list[Row]:

@@ -13,6 +13,7 @@ Vectors = NDArray[np.float32]
 _MIN_DEVIATIONS = 3.0
 # The mean of a few facts says little, so it is shrunk as if this many more were zero.
 _CENTRE_PRIOR = 10
+_MOST_COMPARED = 20_000  # by search_meaning, in SQL
 _TINY = 1e-6
 
 
@@ -72,7 +73,7 @@ class QueryVector:
 
     def _floor(self, corpus_size: int) -> float:
         """Rises with the number of facts, so that about one at most would pass by chance."""
-        by_chance = NormalDist().inv_cdf(1 - 1 / (corpus_size + 1))
+        by_chance = NormalDist().inv_cdf(1 - 1 / (min(corpus_size, _MOST_COMPARED) + 1))
         return self.noise.mean + self.noise.stdev * max(_MIN_DEVIATIONS, by_chance)
 
 

@@ -1,0 +1,27 @@
+"""What the search tests and their benchmark share."""
+
+from rapport.search.terms import index_terms
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+
+_PEOPLE = """
+INSERT INTO people (workspace_id, person_id, is_member, name)
+SELECT $1, 'bulk-' || n, true, 'Bulk ' || n FROM generate_series(0, $2 - 1) n
+ON CONFLICT DO NOTHING"""
+_FACTS = """
+INSERT INTO facts (
+    workspace_id, create_time, write_time, kind, basis, audience, dreamed, person_id, scope,
+    fact_id, text_key, text, terms)
+SELECT $1, now(), now() - ($7 - n) * interval '1 microsecond', 'background', 'stated', $4, false,
+       'bulk-' || n % $6, $5, left(md5(random()::text), 20), sha256(convert_to(text, 'UTF8')),
+       text, terms
+FROM unnest($2::text[], $3::text[]) WITH ORDINALITY new (text, terms, n)
+ON CONFLICT DO NOTHING"""
+
+
+def load(workspace, texts, audience="workspace", scope=""):
+    """Stores many facts at once: oldest first, about 20 to a person, with no vectors."""
+    people = len(texts) // 20 + 1
+    workspace.sql(_PEOPLE, people)
+    terms = [index_terms(text) for text in texts]
+    workspace.sql(_FACTS, texts, terms, audience, scope, people, len(texts))
