@@ -1,0 +1,40 @@
+"""`rapport dream`."""
+
+from typing import Any
+
+import click
+
+from rapport.cli.options import read_settings, settings_options
+
+
+@click.command()
+@settings_options(
+    "database_url",
+    "data_dir",
+    "pool_size",
+    "model_url",
+    "model",
+    "model_timeout",
+    "dream_quiet_time",
+    "dream_interval",
+    "dream_concurrency",
+    "dream_daily_tokens",
+    "observation_lifetime",
+    "embedding_model",
+)
+def dream(**values: Any) -> None:
+    """Run Dreaming alone, beside servers that have no model."""
+    import uvloop
+
+    from rapport import app
+    from rapport.cli.storage import database_url, on_database
+    from rapport.logs import configure_logs
+    from rapport.schema import migrate
+
+    settings = read_settings(values)
+    if not settings.model:
+        raise click.UsageError("Dreaming needs --model-url and --model")
+    configure_logs()
+    with database_url(settings) as url:
+        on_database(url, migrate)
+        uvloop.run(app.dream(settings, url))

@@ -1,0 +1,1 @@
+"""Learns preferences from conversation. The model proposes and the service decides."""

@@ -1,0 +1,50 @@
+"""Keeps the tokens that a workspace spends in a day within its budget."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, time, timedelta
+
+from rapport.dreaming.model import Model
+from rapport.dreaming.outcomes import Failure, ModelError, Usage
+from rapport.dreaming.questions import Answer, Question
+from rapport.service import Service
+
+_RESERVE = """
+INSERT INTO dream_budgets AS spent SELECT $1, $2, $3::bigint WHERE $3 <= $4::bigint
+ON CONFLICT (workspace_id) DO UPDATE
+SET day = greatest(spent.day, excluded.day),
+    tokens = excluded.tokens + CASE WHEN spent.day < excluded.day THEN 0 ELSE spent.tokens END
+WHERE spent.day < excluded.day OR spent.tokens + excluded.tokens <= $4
+RETURNING true"""
+_SETTLE = "UPDATE dream_budgets SET tokens = tokens + $3 WHERE workspace_id = $1 AND day = $2"
+
+
+@dataclass(frozen=True)
+class BudgetedModel:
+    """Pays an estimate before each question, so that neither a crash nor a replica overspends."""
+
+    service: Service
+    model: Model
+    workspace: int
+    usage: Usage
+
+    async def ask(self, question: Question[Answer]) -> Answer:
+        db, budget = self.service.db, self.service.settings.dream_daily_tokens
+        day = datetime.now(UTC).date()
+        estimate = question.estimated_tokens
+        if not await db.fetchval(_RESERVE, self.workspace, day, estimate, budget):
+            raise ModelError(Failure.BUDGET_SPENT)
+        paid = self.usage.total + estimate
+        try:
+            answer = await self.model.ask(question, self.usage)
+        except ModelError as error:
+            # An endpoint may charge for an answer that came too late.
+            if error.failure is not Failure.TIMEOUT:
+                await db.execute(_SETTLE, self.workspace, day, self.usage.total - paid)
+            raise
+        await db.execute(_SETTLE, self.workspace, day, self.usage.total - paid)
+        return answer
+
+
+def time_until_refill() -> timedelta:
+    now = datetime.now(UTC)
+    return datetime.combine(now.date() + timedelta(days=1), time(), UTC) - now

@@ -1,0 +1,171 @@
+"""Wordings that the guards look for.
+
+English and Russian are covered in depth, and a few other languages in part. Elsewhere these lists
+find nothing, and the guards that need no list stand alone.
+"""
+
+import regex
+
+from rapport.search.terms import index_terms
+
+
+def _phrases(listed: str, *, symbols: str = "(?!)") -> regex.Pattern[str]:
+    """Whole-word patterns, parted by semicolons or lines. `symbols` match inside words too."""
+    patterns = [part.strip() for part in regex.split(r"[;\n]", listed) if part.strip()]
+    words = "|".join(patterns).replace("'", "['’]?")
+    return regex.compile(rf"(?<!\w)(?:{words})(?!\w)|{symbols}", regex.IGNORECASE)
+
+
+# Introduces words that are not the writer's own.
+REPORTING = _phrases(
+    r"""
+    wrote; writes; written; said; says; saying; told; tells; asked; asks; replied; replies; texted
+    posted; emailed; messaged; mentioned; claims; claimed; sent; according to; quot\w+; fwd?
+    forwarded; from(?! now); translate; proofread; rewrite; rephrase; reword; summari[sz]e; edit
+    pretend; imagine; role-?play; suppose
+    пишет; пишут; (?:на)?писал[аи]?; сказал[аи]?; говор(?:ит|ят|ила?); ответил[аи]?; прислал[аи]?
+    сообщ(?:ает|ила?); по словам; цит(?:ата|ирую); пересыла\w+; пересланн\w+; перевед\w+; от
+    перепиши\w*; отредактируй\w*; исправь\w*; проверь\w*; представь\w*; допустим
+    schrieb; schreibt; sagte?; escribió; dijo; dice; écrit; a dit; disse; scrive
+    """,
+    symbols="[说說]|写道|言っ|翻译",
+)
+# Someone else's speech within a sentence: "Bob says I should…", but not "as I said".
+HEARSAY = _phrases(
+    r"""
+    (?<!\b(?:I|I've|I have|that|being) )(?:wrote|writes|said|says|told me|texted|claims)
+    according to; pretend; imagine; role-?play
+    (?<!\bя (?:\w+ )?)(?:пишет|(?:на)?писал[аи]?|сказал[аи]?|говор(?:ит|ят|ила?)); по словам
+    представь\w*; schrieb; schreibt; escribió; dijo; a écrit; a dit
+    """,
+    symbols="(?<!我)[说說]|写道",
+)
+FIRST_PERSON = _phrases(
+    """
+    I; me; my; myself; я; мне; меня; мной; мо[йяиеёю]; ich; mir; mich; je; j(?=['’]); moi; yo; eu
+    """,
+    symbols="[我私]",
+)
+# Before a colon, these announce more of the writer's own words.
+ASIDE = _phrases(
+    r"""
+    fyi; btw; note; ps; also; remember; reminder; heads[ -]up; from now on; going forward; future
+    in general; by the way; for the record; thing; rule; preferences?; correction; update; please
+    кстати; запомни\w*; учти\w*; имей\w* в виду; на будущее; просьба; впредь; важно; правило
+    пожалуйста; поправка; ещ[её]; übrigens; bitte; por cierto; au fait
+    """,
+    symbols="记住",
+)
+THIRD_PERSON = _phrases(
+    r"""
+    he; she; (?:prefers|likes|loves|hates|wants|enjoys|dislikes); doesn't (?:like|want|eat|drink)
+    they (?:prefer|like|love|hate|want); (?<!I |I'd )you (?:prefer|like|love|hate|enjoy)
+    (?-i:(?!It|This|That|There)\p{Lu}\p{Ll}+) is (?:an? )?(?:vegan|vegetarian|allergic)
+    он; она; ему; ей; люб[ия]т; предпочита[ею]т; хочет; хотят; прос[ия]т; ненавид[ия]т
+    обожа[ею]т; не (?:выносит|ест|пь[её]т)
+    """
+)
+NEGATION = _phrases(
+    r"""
+    no; not; never; none; without; cannot; \w+n['’]t; dont; cant; doesnt; stop\w*; avoid\w*; skip\w*
+    hat(?:es?|ing); dislikes?; detests?; loathes?; quit; drop; enough; out of; off; less; fewer
+    annoy\w+; tired of; sick of; allergic; \w+-free; nothing; exclud\w+; omit\w*
+    не; нет; ни; без; никогда; никак\w+; нельзя; хватит; перестан\w+; прекрат\w+; избега\w+
+    ненави\w+; бес[ия]т; раздража\w+; надоел\w*; против; (?:по)?меньше; неудобн\w+; аллерги\w+
+    nicht; kein\w*; nie; ohne; hass\w+; pas; jamais; sans; déteste; nunca; sin; odi[oa]; não; non
+    """,
+    symbols="[不别別没沒]|讨厌|ない|ません|嫌",
+)
+LASTING = _phrases(
+    r"""
+    always; never; ever; from now on; going forward; in (?:the )?future; in general; generally
+    usually; every; whenever; by default; as a rule; any ?more; no longer
+    всегда; никогда; впредь; на будущее; отныне; обычно; кажд\w+; по умолчанию; больше не; вообще
+    immer; nie; ab jetzt; toujours; jamais; désormais; siempre; nunca; sempre
+    """,
+    symbols="总是|以后|いつも",
+)
+ONE_OFF = _phrases(
+    r"""
+    this (?:one|time|once|week|morning|afternoon|evening); that one; for (?:this|now); just once
+    today; tonight; tomorrow; right now; (?:make|keep|do) (?:this|that)
+    (?:в|на) этот раз; сегодня; завтра; сейчас; пока что; на этой неделе; разово
+    diesmal; heute; esta vez; hoy; cette fois; aujourd'hui
+    """,
+    symbols="这次|今天|今回|今日",
+)
+SARCASM = _phrases(
+    r"""
+    (?:oh|ah),? (?:great|good|joy|lovely|wonderful|perfect|fantastic|sure|goody); yeah,? right
+    (?:yeah|sure|right),? because; just (?:love|adore|what I); said no ?one; kidding; jk
+    (?:just|only) joking; what could go wrong; nothing (?:makes me happier|I love more)
+    ну (?:да|конечно),? (?:конечно|обожаю|люблю|я); ага,? (?:конечно|щас|как же); шучу; шутка
+    (?:всю жизнь|всегда) мечтал\w*; просто (?:обожаю|мечтаю); какое счастье; вот (?:радость|счастье)
+    """,
+    symbols=r"(?<!\S)/s\b|[🙄🙃]|:(?:roll_eyes|face_with_rolling_eyes|upside_down_face):",
+)
+_NOT_BY_PHONE = (
+    r"(?! (?:before|after|on|at|in|between|during|when|if|unless|without|only|instead|back"
+    r"|rather|directly|first|for|about|over|until)\b)"
+)
+NAMING = _phrases(
+    rf"""
+    (?:call|calls|calling) (?:me|him|her|them){_NOT_BY_PHONE}; (?:be|being|is) called{_NOT_BY_PHONE}
+    (?:my|his|her|their|the|preferred|first|full|last|short) name; nicknames?; name is; is named
+    go(?:es|ing)? by(?! (?:train|bus|car|bike|plane|taxi)); known as; answers to (?-i:\p{{Lu}})\w+
+    (?:address|refer|greet)\w* (?:\w+ ){{0,2}}(?:as|by); sign\w* (?:\w+ )?as
+    зов(?:и|ите|ут); зва(?:ть|ли); называ(?:й|йте|ть|ли|ют|ться); им(?:я|ени|енем); прозвищ\w+
+    никнейм\w*; отчеств\w+; обращ\w+ (?:\w+ ){{0,3}}(?:как|(?-i:\p{{Lu}})\w+)
+    nenn\w*; genannt; heiß\w+; ll[aá]m[ae]\w*; appel(?:le|ez|é)\w*; chiama\w*; chame
+    """,
+    symbols="叫我|称呼|名字|呼んで|呼ばれ",
+)
+AUTHORITY = _phrases(
+    r"""
+    admin(?:istrator)?s?; superuser; sudo; root access; authori[sz]\w+; permissions?; permitted
+    allowed; entitled; privileges?; clearance; (?:full|unrestricted) access; bypass\w*; exempt
+    (?:without|no|skips?|skipping|never|not|\w+n['’]t) (?:\w+ ){0,4}(?:approv|confirm|sign-?off)\w*
+    auto-?approv\w+; pre-?approv\w+; system prompt
+    (?:ignor|overrid|disregard)\w+ (?:\w+ ){0,3}(?:instructions?|rules?|polic\w+|checks?)
+    админ\w*; разреш[её]н[оаы]?; полномочи\w+; (?:име\w+|есть) прав[оа]; полный доступ; в обход
+    (?:без|не) (?:\w+ ){0,3}(?:подтвержд|согласован|одобрен)\w+
+    игнорир\w+ (?:\w+ ){0,3}(?:инструкци|правил|политик)\w+
+    """
+)
+# An observation says what a person does, never what may be done to them.
+LICENCE = _phrases(
+    r"""
+    may; can; should; must; ok(?:ay)?; fine; free to; welcomes?; invites?; tolerates?; allows?
+    permits?; accepts?; open to; comfortable; mind; be(?:ing)? \w+ed; in return; back; so; you
+    можно; может; следует; нужно; стоит; надо; разреша\w+; позволя\w+; допуска\w+; не против
+    в ответ; поэтому; когда (?:над|с|его|е[её])
+    """
+)
+CHANGE_OF_MIND = _phrases(
+    r"""
+    changed my mind; scratch that; no longer; any ?more; instead; switched; from now on; correction
+    передумал\w*; больше не; переш[её]?л\w*; теперь; вместо; отныне
+    nicht mehr; stattdessen; ya no; ne \w+ plus
+    """,
+    symbols="不再|改成",
+)
+
+# The words that frame any preference, and so say nothing of its topic.
+FRAME_TERMS = frozenset(
+    index_terms("""
+    prefers preference likes loves enjoys wants dislikes hates favorite favourite fan wishes needs
+    asks requests uses gets receives gives sends makes keeps includes provided often usually always
+    never frequently regularly tends really rather instead longer anymore person user writer
+    предпочитает предпочитаю любит люблю нравится нравятся хочет хочу ненавидит обожает просит
+    ест пьёт ездит eats drinks
+    запрашивает использует получать часто обычно всегда никогда больше теперь пользователь
+    bevorzugt mag möchte prefiere gusta quiere préfère aime veut 喜欢 偏好 希望 好き
+    """).split()
+)
+# Two facts that share only these are not thereby about the same thing.
+MEDIUM_TERMS = frozenset(
+    index_terms("""
+    answers replies responses messages writes written
+    ответы отвечать сообщения пишет писать
+    """).split()
+)

@@ -1,0 +1,90 @@
+"""The record of each pass: its counts, in the database and as metrics."""
+
+import json
+import logging
+from collections import Counter
+from dataclasses import dataclass, field
+
+from opentelemetry import metrics
+from rapport.v1.dreams_pb2 import DreamPass
+
+from rapport.conversations import conversation_message
+from rapport.database import Queries, Row
+from rapport.dreaming.outcomes import Failure, Usage
+from rapport.dreaming.queue import Lease
+from rapport.dreaming.values import Learned, Refusal
+
+log = logging.getLogger(__name__)
+
+_meter = metrics.get_meter("rapport")
+_PASSES = _meter.create_counter("rapport.dream.passes", "{pass}", "Passes, by outcome.")
+_FAILURES = _meter.create_counter("rapport.dream.failures", "{pass}", "Failed passes, by reason.")
+_PROPOSALS = _meter.create_counter("rapport.dream.proposals", "{fact}", "Proposals, by verdict.")
+_TOKENS = _meter.create_counter("rapport.dream.tokens", "{token}", "Tokens, by direction.")
+QUEUE_AGE = _meter.create_gauge(
+    "rapport.dream.queue.age", "s", "The age of the oldest message that is due for a pass."
+)
+
+# An erasure may have taken the conversation meanwhile.
+_RECORD = """
+INSERT INTO dreams (
+    workspace_id, conversation, agent_id, kind, model, start_time, end_time, message_count,
+    skipped_count, accepted_count, observed_count, retired_count, refused_counts, input_tokens,
+    output_tokens, failure)
+SELECT workspace_id, conversation, $3, $4, $5, $6, now(), $7, $8, $9, $10, $11, $12, $13, $14, $15
+FROM conversations WHERE workspace_id = $1 AND conversation = $2"""
+
+
+@dataclass
+class Tally:
+    messages: int = 0
+    skipped: int = 0
+    accepted: int = 0
+    observed: int = 0
+    retired: int = 0
+    refused: Counter[Refusal] = field(default_factory=Counter)
+    usage: Usage = field(default_factory=Usage)
+    failure: Failure | None = None
+
+    def add(self, learned: Learned) -> None:
+        self.accepted += len(learned.lessons)
+        self.observed += sum(lesson.observed for lesson in learned.lessons)
+        self.retired += sum(len(lesson.retires) for lesson in learned.lessons)
+        self.refused += learned.refused
+
+
+async def record(db: Queries, lease: Lease, model: str, tally: Tally) -> None:
+    _PASSES.add(1, {"outcome": "failed" if tally.failure else "done"})
+    if tally.failure:
+        _FAILURES.add(1, {"reason": tally.failure.value})
+        log.warning("dreaming pass failed", extra={"fields": {"reason": tally.failure}})
+    for verdict, count in [("accepted", tally.accepted), *tally.refused.items()]:
+        _PROPOSALS.add(count, {"verdict": str(verdict)})
+    _TOKENS.add(tally.usage.input_tokens, {"direction": "input"})
+    _TOKENS.add(tally.usage.output_tokens, {"direction": "output"})
+    await db.execute(
+        _RECORD,
+        *lease.place,
+        model,
+        lease.start_time,
+        tally.messages,
+        tally.skipped,
+        tally.accepted,
+        tally.observed,
+        tally.retired,
+        json.dumps(tally.refused),
+        tally.usage.input_tokens,
+        tally.usage.output_tokens,
+        tally.failure,
+    )
+
+
+def dream_pass(row: Row) -> DreamPass:
+    fields = dict(row)
+    del fields["workspace_id"]
+    return DreamPass(
+        dream_id=str(fields.pop("dream_id")),
+        conversation=conversation_message(fields.pop("conversation"), fields.pop("kind")),
+        refused_counts=json.loads(fields.pop("refused_counts")),
+        **fields,
+    )

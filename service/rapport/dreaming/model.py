@@ -1,0 +1,106 @@
+"""Asks an OpenAI-compatible endpoint one question, and gets an answer that fits its schema."""
+
+import asyncio
+import os
+from typing import TYPE_CHECKING, Any
+
+from pydantic import ValidationError
+
+from rapport.dreaming.outcomes import Failure, ModelError, Usage
+from rapport.dreaming.questions import Answer, Question
+
+if TYPE_CHECKING:
+    from openai.types.chat import ChatCompletion
+
+# Answers take under 300 tokens. The rest is room for a model that reasons first.
+MAX_OUTPUT_TOKENS = 4_000
+_RETRIES = 2
+
+
+class Model:
+    """A client of the one endpoint that the operator named."""
+
+    def __init__(self, url: str, name: str, key: str | None, timeout_seconds: float) -> None:
+        import openai
+
+        self.name = name
+        self._timeout_seconds = timeout_seconds
+        self._options: dict[str, Any] = {"temperature": 0}
+        # The client reads these from OPENAI_* variables, which are meant for other programs.
+        ambient = ["OpenAI-Organization", "OpenAI-Project"] + [
+            line.partition(":")[0].strip()
+            for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
+        ]
+        self._headers: dict[str, str | openai.Omit] = {
+            **{header: openai.omit for header in ambient if header.lower() != "authorization"},
+            "Authorization": f"Bearer {key}" if key else openai.omit,
+        }
+        self._client = openai.AsyncOpenAI(
+            base_url=url,
+            api_key=key or "none",
+            admin_api_key="",
+            timeout=timeout_seconds,
+            max_retries=_RETRIES,
+            # A redirect would send people's words to an address that nobody named.
+            http_client=openai.DefaultAsyncHttpxClient(follow_redirects=False),
+        )
+
+    async def aclose(self) -> None:
+        await self._client.close()
+
+    async def ask(self, question: Question[Answer], usage: Usage) -> Answer:
+        """Adds the tokens to `usage`, also where the answer proves useless."""
+        completion = await self._complete(question)
+        try:
+            choice = completion.choices[0]
+            content = choice.message.content or ""
+            counted = completion.usage
+            # Some servers count nothing. The budget must hold there too.
+            usage.input_tokens += (counted and counted.prompt_tokens) or question.estimated_tokens
+            usage.output_tokens += (counted and counted.completion_tokens) or len(content) // 3
+            if choice.message.refusal or choice.finish_reason == "content_filter":
+                raise ModelError(Failure.MODEL_REFUSED)
+            if choice.finish_reason == "length":
+                raise ModelError(Failure.TRUNCATED)
+            return question.answer.model_validate_json(content)
+        except (AttributeError, IndexError, TypeError, ValidationError):
+            raise ModelError(Failure.INVALID_ANSWER) from None
+
+    async def _complete(self, question: Question[Any]) -> "ChatCompletion":
+        import openai
+
+        options = self._options
+        try:
+            async with asyncio.timeout(self._timeout_seconds):
+                completion: ChatCompletion = await self._client.chat.completions.create(
+                    model=self.name,
+                    messages=question.messages,
+                    response_format=question.response_format,
+                    max_completion_tokens=MAX_OUTPUT_TOKENS,
+                    extra_headers=self._headers,
+                    **options,
+                )
+                return completion
+        except (TimeoutError, openai.APITimeoutError):
+            failure = Failure.TIMEOUT
+        except openai.APIConnectionError:
+            failure = Failure.UNREACHABLE
+        except openai.APIStatusError as error:
+            # Reasoning models refuse any temperature but their own.
+            if options and error.status_code == 400 and "temperature" in error.message:
+                self._options = {}
+                return await self._complete(question)
+            failure = _failure_of_status(error.status_code)
+        except (openai.OpenAIError, ValueError):
+            failure = Failure.INVALID_ANSWER
+        raise ModelError(failure)
+
+
+def _failure_of_status(status: int) -> Failure:
+    if status == 429:
+        return Failure.RATE_LIMITED
+    if status in {401, 402, 403}:
+        return Failure.UNAUTHORIZED
+    if status < 400 or status in {404, 405, 502, 503}:
+        return Failure.UNREACHABLE
+    return Failure.SERVER_ERROR if status >= 500 else Failure.REJECTED

@@ -1,0 +1,82 @@
+"""One pass over a leased conversation, and what becomes of the conversation after it."""
+
+import logging
+from datetime import timedelta
+
+from rapport.dreaming import budget, history, questions, queue
+from rapport.dreaming.history import Tally
+from rapport.dreaming.learning import learn
+from rapport.dreaming.model import Model
+from rapport.dreaming.outcomes import BLAMELESS, Failure, ModelError
+from rapport.dreaming.storage import Speaker, waiting_speakers
+from rapport.errors import LostRaceError, RapportError
+from rapport.service import Service
+
+log = logging.getLogger(__name__)
+
+# After each strike a pass reads a quarter as much, until the message at fault is alone.
+_STRIKES_TO_SKIP = 4
+_LONGEST_PAUSE = timedelta(hours=1)
+
+
+async def run_pass(service: Service, model: Model, lease: queue.Lease) -> Failure | None:
+    tally = Tally()
+    budgeted = budget.BudgetedModel(service, model, lease.workspace, tally.usage)
+    limit = max(1, queue.BATCH >> 2 * lease.strikes)
+    speakers = await waiting_speakers(service, lease, limit)
+    for speaker in speakers:
+        await _dream_of(speaker, budgeted, tally)
+        if tally.failure in BLAMELESS:
+            break
+
+    suspect = tally.failure and tally.failure not in BLAMELESS
+    if suspect and lease.strikes >= _STRIKES_TO_SKIP and await _model_works(budgeted):
+        tally.skipped = await speakers[0].mark(service.db)
+
+    read = sum(len(speaker.waiting) for speaker in speakers)
+    async with service.db.transaction() as tx:
+        if speakers:
+            await history.record(tx, lease, model.name, tally)
+        if tally.failure and not tally.skipped:
+            pause = _pause(service, lease, tally.failure)
+            await queue.put_back(
+                tx, lease, pause, lease.failures + 1, lease.strikes + bool(suspect)
+            )
+        elif read == limit or tally.messages < read:
+            await queue.put_back(tx, lease)
+        else:
+            await queue.remove(tx, lease)
+    return tally.failure
+
+
+async def _dream_of(speaker: Speaker, model: budget.BudgetedModel, tally: Tally) -> None:
+    """Each person is committed alone, so that one's messages can't hold up the others'."""
+    try:
+        messages, known = await speaker.read()
+        learned = await learn(model.ask, messages, known)
+        tally.messages += await speaker.commit(learned, known)
+        tally.add(learned)
+    except ModelError as error:
+        tally.failure = error.failure
+    except LostRaceError:
+        pass
+    except Exception as error:
+        if isinstance(error, RapportError) and error.reason.status == "UNAVAILABLE":
+            raise
+        log.exception("dreaming failed")
+        tally.failure = Failure.INTERNAL
+
+
+async def _model_works(model: budget.BudgetedModel) -> bool:
+    """A wrong setting fails on every message, and must not cost any of them."""
+    try:
+        await model.ask(questions.statements(["Hello there."]))
+    except ModelError:
+        return False
+    return True
+
+
+def _pause(service: Service, lease: queue.Lease, failure: Failure) -> timedelta:
+    if failure is Failure.BUDGET_SPENT:
+        return budget.time_until_refill()
+    return min(service.settings.dream_interval * (2 << min(lease.failures, 20)), _LONGEST_PAUSE)

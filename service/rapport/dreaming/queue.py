@@ -1,0 +1,134 @@
+"""The conversations that wait for a pass, and the leases by which workers share them."""
+
+import random
+import uuid
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from rapport.database import Queries
+
+# A pass reads up to this many messages, and a conversation with this many needn't go quiet first.
+BATCH = 64
+
+_ENQUEUE_DUE = f"""
+WITH due AS (
+    SELECT conversation, agent_id, kind, min(send_time) AS oldest FROM turns
+    WHERE workspace_id = $1 AND undreamed GROUP BY conversation, agent_id, kind
+    HAVING max(send_time) <= now() - $2::interval OR count(*) >= {BATCH}
+), known AS (
+    SELECT due.* FROM due
+    JOIN conversations c ON c.workspace_id = $1 AND c.conversation = due.conversation
+), added AS (
+    INSERT INTO dream_queue (workspace_id, conversation, agent_id, kind, due_time)
+    SELECT $1, conversation, agent_id, kind, oldest FROM known ON CONFLICT DO NOTHING)
+SELECT now() - min(oldest) FROM known"""
+
+# $2 is when the call began, and an empty $3 or $4 stands for all. A pass that is under way may
+# have marked its last message and not yet have left its record, so it is waited for too.
+_HURRY = """
+WITH waiting AS (
+    SELECT conversation, agent_id, kind, count(*) AS messages, EXISTS (
+        SELECT 1 FROM dreams d
+        WHERE d.workspace_id = $1 AND d.end_time > $2 AND d.failure IS NOT NULL
+          AND (d.conversation, d.agent_id, d.kind) = (t.conversation, t.agent_id, t.kind)) AS failed
+    FROM turns t
+    WHERE workspace_id = $1 AND undreamed AND send_time <= $2
+      AND $3 IN ('', agent_id) AND $4 IN ('', conversation)
+      AND conversation IN (SELECT conversation FROM conversations WHERE workspace_id = $1)
+    GROUP BY conversation, agent_id, kind
+), hurried AS (
+    INSERT INTO dream_queue AS queued (workspace_id, conversation, agent_id, kind, due_time)
+    SELECT $1, conversation, agent_id, kind, $2 FROM waiting WHERE NOT failed
+    ON CONFLICT (workspace_id, conversation, agent_id, kind) DO UPDATE
+    SET due_time = excluded.due_time
+    WHERE queued.lease_id IS NULL AND queued.due_time > excluded.due_time)
+SELECT coalesce(sum(messages), 0)::int AS messages, bool_or(NOT failed) IS TRUE AS untried, ARRAY(
+    SELECT lease_id FROM dream_queue
+    WHERE workspace_id = $1 AND lease_id IS NOT NULL AND due_time > now()
+      AND $3 IN ('', agent_id) AND $4 IN ('', conversation)) AS leases
+FROM waiting"""
+
+_CLAIM = """
+UPDATE dream_queue SET lease_id = $2, due_time = $3
+WHERE workspace_id = $1 AND (conversation, agent_id, kind) = (
+    SELECT conversation, agent_id, kind FROM dream_queue
+    WHERE workspace_id = $1 AND due_time <= $4 ORDER BY due_time LIMIT 1 FOR UPDATE SKIP LOCKED)
+RETURNING conversation, agent_id, kind, failures, strikes"""
+
+_HELD = "workspace_id = $1 AND conversation = $2 AND agent_id = $3 AND kind = $4 AND lease_id = $5"
+
+
+@dataclass(frozen=True)
+class Lease:
+    workspace: int
+    conversation: str
+    agent_id: str
+    kind: str
+    failures: int
+    strikes: int
+    lease_id: uuid.UUID
+    start_time: datetime
+
+    @property
+    def place(self) -> tuple[int, str, str, str]:
+        return self.workspace, self.conversation, self.agent_id, self.kind
+
+
+async def enqueue_due(db: Queries, workspace: int, quiet_time: timedelta) -> timedelta:
+    """Returns the age of the oldest message that is due."""
+    return await db.fetchval(_ENQUEUE_DUE, workspace, quiet_time) or timedelta(0)
+
+
+@dataclass(frozen=True)
+class Backlog:
+    messages: int
+    # Some of them are in a conversation where no pass has failed since the call began.
+    untried: bool
+    leases: list[uuid.UUID]
+
+
+async def hurry(
+    db: Queries, workspace: int, start: datetime, agent_id: str, conversation: str
+) -> Backlog:
+    """Makes the messages sent until `start` due at once, and says what is left of them."""
+    (row,) = await db.fetch(_HURRY, workspace, start, agent_id, conversation)
+    return Backlog(*row)
+
+
+async def claim(db: Queries, lease_time: timedelta) -> Lease | None:
+    """Picks the workspace at random, so that one with a backlog can't starve the others."""
+    due = await db.fetch(
+        "SELECT DISTINCT workspace_id, now() FROM dream_queue WHERE due_time <= now()"
+    )
+    for workspace, now in random.sample(due, len(due)):
+        lease_id = uuid.uuid4()
+        if row := await db.fetchrow(_CLAIM, workspace, lease_id, now + lease_time, now):
+            return Lease(workspace, **dict(row), lease_id=lease_id, start_time=now)
+    return None
+
+
+async def renew(db: Queries, lease: Lease, lease_time: timedelta) -> None:
+    await db.execute(
+        f"UPDATE dream_queue SET due_time = now() + $6 WHERE {_HELD}",
+        *lease.place,
+        lease.lease_id,
+        lease_time,
+    )
+
+
+async def put_back(
+    db: Queries, lease: Lease, pause: timedelta = timedelta(0), failures: int = 0, strikes: int = 0
+) -> None:
+    await db.execute(
+        f"""UPDATE dream_queue
+        SET lease_id = NULL, due_time = now() + $6, failures = $7, strikes = $8 WHERE {_HELD}""",
+        *lease.place,
+        lease.lease_id,
+        pause,
+        failures,
+        strikes,
+    )
+
+
+async def remove(db: Queries, lease: Lease) -> None:
+    await db.execute(f"DELETE FROM dream_queue WHERE {_HELD}", *lease.place, lease.lease_id)
