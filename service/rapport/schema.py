@@ -1,25 +1,37 @@
 """Brings a database to the schema that this version of Rapport needs."""
 
 import hashlib
+import re
 import secrets
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
-from rapport.database import Database, Queries
+import asyncpg
+
+from rapport.database import Database, Queries, Row
 from rapport.errors import SetupError
+from rapport.sharding import prepare_for_citus, shard_functions, shard_tables
 
 _OLDEST_POSTGRES = 15
 _MIGRATION_LOCK = 0x726170706F7274  # "rapport"
+# Calls queue behind a migration that waits for a table, so it does not wait long.
+_LOCK_SECONDS = 3
+# Begins a migration after which the release before can still serve.
+_COMPATIBLE = "-- Compatible"
 
 _LEDGER = """
 CREATE TABLE IF NOT EXISTS schema_migrations (
     name text PRIMARY KEY,
     checksum text NOT NULL,
+    release text NOT NULL DEFAULT '', -- of the Rapport that applied it
+    compatible boolean NOT NULL DEFAULT false,
     apply_time timestamptz NOT NULL DEFAULT now()
 )"""
 _RECORD = """
-INSERT INTO schema_migrations (name, checksum) VALUES ($1, $2)
-ON CONFLICT (name) DO UPDATE SET checksum = excluded.checksum, apply_time = excluded.apply_time"""
+INSERT INTO schema_migrations (name, checksum, release, compatible) VALUES ($1, $2, $3, $4)
+ON CONFLICT (name) DO UPDATE
+SET checksum = excluded.checksum, release = excluded.release, apply_time = excluded.apply_time"""
 _FUNCTIONS = "functions"
 
 
@@ -37,44 +49,102 @@ def _scripts() -> dict[str, str]:
     return scripts
 
 
-def _checksum(script: str) -> str:
-    return hashlib.sha256(script.encode()).hexdigest()
+def _checksum(name: str) -> str:
+    return hashlib.sha256(_scripts()[name].encode()).hexdigest()
+
+
+@cache
+def _release() -> str:
+    return version("rapport-service")
+
+
+def _numbers(release: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", release)[:3]]
 
 
 async def migrate(db: Database) -> list[str]:
     """Applies what is missing in one transaction, and returns the names of what it applied."""
     async with db.transaction() as tx:
         await _check_server(tx)
+        await tx.execute("SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0")
         await tx.execute("SELECT pg_advisory_xact_lock($1)", _MIGRATION_LOCK)
-        await tx.execute(_LEDGER)
-        applied = await _applied(tx)
-        if unknown := sorted(applied.keys() - _scripts().keys()):
+        await tx.execute(f"SET LOCAL lock_timeout = '{_LOCK_SECONDS}s'")
+        try:
+            return await _bring_up_to_date(tx)
+        except asyncpg.LockNotAvailableError:
             raise SetupError(
-                f"the database's schema is newer than this Rapport (it has {unknown[-1]}): "
-                "upgrade Rapport"
-            )
-        due = [name for name in _scripts() if name not in applied]
-        if _FUNCTIONS not in due and (
-            due or applied[_FUNCTIONS] != _checksum(_scripts()[_FUNCTIONS])
-        ):
-            due.append(_FUNCTIONS)
-        for name in due:
-            await tx.execute(_scripts()[name])
-            await tx.execute(_RECORD, name, _checksum(_scripts()[name]))
-        if not applied:
-            await tx.execute("INSERT INTO hash_secret VALUES (true, $1)", secrets.token_bytes(32))
-            await tx.execute("INSERT INTO signing_secrets VALUES (1, $1)", secrets.token_bytes(32))
-        return due
+                f"a long transaction, such as a backup, held a table for over {_LOCK_SECONDS} s, "
+                "so nothing was migrated: try again when it has ended"
+            ) from None
+
+
+async def _bring_up_to_date(tx: Queries) -> list[str]:
+    has_citus = await prepare_for_citus(tx)
+    await tx.execute(_LEDGER)
+    applied = await _applied(tx)
+    if obstacle := _obstacle(applied):
+        raise SetupError(obstacle)
+    if _is_of_later_release(applied):
+        return []  # Its functions serve this release too, and ours would break its replicas.
+
+    done = [name for name in _scripts() if name != _FUNCTIONS and name not in applied]
+    for name in done:
+        await _apply(tx, name)
+    # Tables go first, since Citus can't share a function that depends on a local one.
+    if has_citus and await shard_tables(tx):
+        done.append("sharding")
+    functions = applied.get(_FUNCTIONS)
+    if done or not functions or functions["checksum"] != _checksum(_FUNCTIONS):
+        await _apply(tx, _FUNCTIONS)
+        done.append(_FUNCTIONS)
+        if has_citus:
+            await shard_functions(tx)
+    if not applied:
+        await tx.execute("INSERT INTO hash_secret VALUES (true, $1)", secrets.token_bytes(32))
+        await tx.execute("INSERT INTO signing_secrets VALUES (1, $1)", secrets.token_bytes(32))
+    return done
+
+
+async def _apply(tx: Queries, name: str) -> None:
+    script = _scripts()[name]
+    await tx.execute(script)
+    await tx.execute(_RECORD, name, _checksum(name), _release(), script.startswith(_COMPATIBLE))
 
 
 async def is_current(db: Queries) -> bool:
-    """Whether the database has exactly the migrations that this Rapport knows."""
-    return (await _applied(db)).keys() == _scripts().keys()
+    """Whether this Rapport can serve from the database as it is."""
+    applied = await _applied(db)
+    return _scripts().keys() <= applied.keys() and not _obstacle(applied)
 
 
-async def _applied(db: Queries) -> dict[str, str]:
-    rows = await db.fetch("SELECT name, checksum FROM schema_migrations")
-    return {row["name"]: row["checksum"] for row in rows}
+async def _applied(db: Queries) -> dict[str, Row]:
+    rows = await db.fetch(
+        "SELECT name, checksum, release, compatible FROM schema_migrations ORDER BY name"
+    )
+    return {row["name"]: row for row in rows}
+
+
+def _obstacle(applied: dict[str, Row]) -> str | None:
+    """Why no migration of ours can make the database fit."""
+    for name, row in applied.items():
+        if name not in _scripts():
+            if not row["compatible"]:
+                return (
+                    f"the database's schema is newer than this Rapport (it has {name}): "
+                    "upgrade Rapport"
+                )
+        elif name != _FUNCTIONS and row["checksum"] != _checksum(name):
+            return (
+                f"migration {name} has changed since it was applied to this database: run the "
+                "build of Rapport that applied it, or start from an empty database"
+            )
+    return None
+
+
+def _is_of_later_release(applied: dict[str, Row]) -> bool:
+    return bool(applied.keys() - _scripts().keys()) or any(
+        _numbers(row["release"]) > _numbers(_release()) for row in applied.values()
+    )
 
 
 async def _check_server(db: Queries) -> None:

@@ -1,0 +1,21 @@
+"""Opens a connection to Postgres, directly or through a pooler such as PgBouncer."""
+
+from typing import Any
+
+import asyncpg
+
+
+async def connect(url: str, **options: Any) -> "asyncpg.Connection[Any]":
+    """Behind a pooler it names no statements, since each transaction may meet another session."""
+    connection: asyncpg.Connection[Any] = await asyncpg.connect(url, **options)
+    try:
+        # A pooler greets with a process id of its own making.
+        same_process = f"SELECT 1 WHERE pg_backend_pid() = {connection.get_server_pid()}"
+        if await connection.execute(same_process, timeout=options.get("timeout")) == "SELECT 1":
+            return connection
+    except BaseException:
+        connection.terminate()
+        raise
+    connection.terminate()
+    connection = await asyncpg.connect(url, **options, statement_cache_size=0)
+    return connection
