@@ -1,6 +1,7 @@
 """Wires the parts into a running service."""
 
 import asyncio
+import gc
 import logging
 import signal
 import socket
@@ -15,14 +16,17 @@ from rapport.background import repeating
 from rapport.calls import Calls
 from rapport.database import Database
 from rapport.errors import SetupError
+from rapport.facts.embeddings import FILL_IN_PAUSE, fill_in
 from rapport.http_server import http_server
 from rapport.lifecycle.retention import sweep
+from rapport.metrics import observe_pool
 from rapport.operations import OPERATIONS
 from rapport.rpc.server import grpc_server
 from rapport.search.meaning import Embedder, ModelError
 from rapport.secrets import load_scanner
 from rapport.service import Service
 from rapport.settings import Settings
+from rapport.telemetry import exporting
 
 log = logging.getLogger(__name__)
 
@@ -35,26 +39,46 @@ async def open_service(settings: Settings, database_url: str) -> AsyncIterator[S
         embedder = Embedder.load(settings.embedding_model) if settings.embedding_model else None
     except ModelError as error:
         raise SetupError(str(error)) from None
-    async with Database.open(database_url, settings.pool_size) as db:
+    async with Database.open(database_url, settings.pool_size, settings.max_queue) as db:
+        observe_pool(db.pool)
         keyring = await Keyring.load(db)
         async with repeating("signing secrets", keyring.refresh, REFRESH_PAUSE):
             yield Service(db, settings, keyring, embedder)
 
 
 async def serve(settings: Settings, database_url: str, web_listener: socket.socket) -> None:
-    """Serves until SIGTERM or SIGINT, then drains."""
+    """Serves in this process until SIGTERM or SIGINT, then drains."""
     stop = stop_signal()
+    async with serving(settings, database_url, web_listener) as address:
+        log_serving(settings, address)
+        await stop.wait()
+
+
+def log_serving(settings: Settings, address: str, **more: object) -> None:
+    log.info("serving", extra={"fields": {"grpc": address, "web": settings.web_url, **more}})
+
+
+@asynccontextmanager
+async def serving(
+    settings: Settings, database_url: str, web_listener: socket.socket
+) -> AsyncIterator[str]:
+    """Yields the gRPC address. Leaving it drains the calls in flight."""
     async with AsyncExitStack() as stack:
         enter = stack.enter_async_context
+        telemetry = stack.enter_context(exporting())
         service = await enter(open_service(settings, database_url))
-        calls = Calls(service, OPERATIONS)
+        calls = Calls(service, OPERATIONS, telemetry)
         await enter(repeating("retention", partial(sweep, service), settings.retention_interval))
+        if service.embedder:
+            embed_facts = partial(fill_in, service.db, service.embedder)
+            await enter(repeating("embeddings", embed_facts, FILL_IN_PAUSE))
         address = await enter(grpc_server(calls, await enter(Database.open(database_url, 1))))
         await enter(
             http_server(settings, web_listener, partial(_pages, calls), partial(_mcp, calls))
         )
-        log.info("serving", extra={"fields": {"grpc": address, "web": settings.web_url}})
-        await stop.wait()
+        # What start-up made lives for good; the collector need not walk it again.
+        gc.freeze()
+        yield address
         log.info("draining")
 
 

@@ -2,32 +2,56 @@
 
 import asyncio
 import logging
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Awaitable, Mapping
+from time import perf_counter
+from typing import Any, TypeVar
 
 from google.protobuf.message import Message
+from opentelemetry.trace import StatusCode
 
+from rapport import metrics
 from rapport.auth.callers import Caller
 from rapport.errors import RapportError, Reason
+from rapport.pool import LANE
 from rapport.service import Operation, Service
+from rapport.telemetry import Telemetry
 
 log = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
+
+# By OpenTelemetry's conventions the other statuses are the caller's affair, not a server's error.
+_SERVER_ERRORS = frozenset({"INTERNAL", "UNAVAILABLE", "DEADLINE_EXCEEDED"})
 
 
 class Calls:
     """What an edge (gRPC, web, MCP) holds. It decodes a credential and a request, then calls."""
 
-    def __init__(self, service: Service, operations: Mapping[str, Operation[Any, Any]]) -> None:
+    def __init__(
+        self,
+        service: Service,
+        operations: Mapping[str, Operation[Any, Any]],
+        telemetry: Telemetry,
+    ) -> None:
         self.service = service
         self._operations = operations
+        self._telemetry = telemetry
+        self._is_measured = bool(telemetry.tracer or telemetry.has_metrics)
         self._default_seconds = service.settings.default_deadline.total_seconds()
 
-    async def call(
-        self, name: str, caller: Caller, request: Message, seconds: float | None = None
-    ) -> Any:
+    async def call(self, name: str, caller: Caller, request: Message) -> Any:
         """Returns the call's response, or raises RapportError."""
+        return await self.measured(self.run(name, caller, request), "http", name, {})
+
+    async def run(
+        self, name: str, caller: Caller, request: Message, *, has_deadline: bool = False
+    ) -> Any:
+        """Unmeasured. With `has_deadline`, the edge cancels the call when its time is up."""
+        LANE.set(caller.workspace)
         try:
-            async with asyncio.timeout(self._default_seconds if seconds is None else seconds):
+            if has_deadline:
+                return await self._operations[name](self.service, caller, request)
+            async with asyncio.timeout(self._default_seconds):
                 return await self._operations[name](self.service, caller, request)
         except RapportError:
             raise
@@ -36,3 +60,38 @@ class Calls:
         except Exception:
             log.exception("call failed", extra={"fields": {"call": name}})
             raise RapportError(Reason.INTERNAL) from None
+
+    def measured(
+        self, work: Awaitable[Result], system: str, method: str, headers: Mapping[str, object]
+    ) -> Awaitable[Result]:
+        return self._measure(work, system, method, headers) if self._is_measured else work
+
+    async def _measure(
+        self, work: Awaitable[Result], system: str, method: str, headers: Mapping[str, object]
+    ) -> Result:
+        tracer = self._telemetry.tracer
+        span = tracer.start(method, headers) if tracer else None
+        attributes = {"rpc.system.name": system, "rpc.method": method}
+        status = "CANCELLED"
+        start = perf_counter()
+        try:
+            result = await work
+            status = "OK"
+            return result
+        except RapportError as error:
+            status = error.reason.status
+            reason = {"rapport.reason": error.reason.name}
+            metrics.refusals.add(1, attributes | reason)
+            if span:
+                span.set_attributes(reason)
+            raise
+        finally:
+            attributes["rpc.response.status_code"] = status
+            if status in _SERVER_ERRORS:
+                attributes["error.type"] = status
+            metrics.call_duration.record(perf_counter() - start, attributes)
+            if span:
+                span.set_attributes(attributes)
+                if status in _SERVER_ERRORS:
+                    span.set_status(StatusCode.ERROR)
+                span.end()

@@ -1,25 +1,28 @@
-"""The connection pool, and the one place where Postgres's errors become ours.
+"""Runs statements, and is the one place where Postgres's errors become ours.
 
 Postgres quotes rows in its errors, so none of its words pass this module.
 """
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, TypeAlias
+from functools import partial
+from typing import Any, Protocol, Self, TypeAlias
 
 import asyncpg
 from asyncpg import exceptions as pg
 
 from rapport.errors import LostRaceError, RapportError, Reason
+from rapport.pool import Connection, Pool
+from rapport.settings import Settings
+from rapport.tracing import database_span
 
 Row: TypeAlias = asyncpg.Record
-if TYPE_CHECKING:
-    Transaction: TypeAlias = asyncpg.pool.PoolConnectionProxy[Row]
-else:
-    Transaction = asyncpg.pool.PoolConnectionProxy
+Transaction: TypeAlias = Connection
 
 _REFUSAL = "RP000"  # raised by the SQL function `refuse`
 _CONNECT_SECONDS = 3
+# A replica that is cut off in mid-transaction must not keep its locks from the others.
+_BEGIN = "BEGIN ISOLATION LEVEL {}; SET LOCAL idle_in_transaction_session_timeout = '5s'"
 _LOST_RACE = (
     pg.SerializationError,
     pg.DeadlockDetectedError,
@@ -29,19 +32,19 @@ _LOST_RACE = (
 )
 _UNREACHABLE = (
     OSError,
-    pg.ConnectionDoesNotExistError,
     pg.PostgresConnectionError,
     pg.OperatorInterventionError,
     pg.InsufficientResourcesError,
     pg.InvalidAuthorizationSpecificationError,
     pg.InvalidCatalogNameError,
+    pg.IdleInTransactionSessionTimeoutError,
     pg.ReadOnlySQLTransactionError,
     pg.TargetServerAttributeNotMatched,
 )
 
 
 class Queries(Protocol):
-    """The pool or a transaction."""
+    """The database or a transaction."""
 
     async def fetch(self, query: str, /, *args: object) -> list[Row]: ...
     async def fetchrow(self, query: str, /, *args: object) -> Row | None: ...
@@ -50,71 +53,88 @@ class Queries(Protocol):
 
 
 class Database:
-    def __init__(self, pool: "asyncpg.Pool[Row]") -> None:
-        self._pool = pool
+    def __init__(self, pool: Pool) -> None:
+        self.pool = pool
 
     @classmethod
     @asynccontextmanager
-    async def open(cls, url: str, size: int) -> AsyncIterator[Self]:
-        pool = await asyncpg.create_pool(
+    async def open(
+        cls, url: str, size: int, max_queue: int = Settings.max_queue
+    ) -> AsyncIterator[Self]:
+        connect = partial(
+            asyncpg.connect,
             url,
-            min_size=0,
-            max_size=size,
             timeout=_CONNECT_SECONDS,
-            reset=_keep_as_is,
-            max_inactive_connection_lifetime=0,
-            max_queries=2**62,
+            max_cached_statement_lifetime=0,
             server_settings={"application_name": "rapport"},
         )
+        pool = Pool(connect, size, max_queue)
         try:
             yield cls(pool)
         finally:
-            pool.terminate()
+            await pool.close()
 
     async def fetch(self, query: str, /, *args: object) -> list[Row]:
-        with _OUR_ERRORS:
-            return await self._pool.fetch(query, *args)
+        rows: list[Row] = await self._run(Connection.fetch, query, args)
+        return rows
 
     async def fetchrow(self, query: str, /, *args: object) -> Row | None:
-        with _OUR_ERRORS:
-            return await self._pool.fetchrow(query, *args)
+        row: Row | None = await self._run(Connection.fetchrow, query, args)
+        return row
 
     async def fetchval(self, query: str, /, *args: object) -> Any:
-        with _OUR_ERRORS:
-            return await self._pool.fetchval(query, *args)
+        return await self._run(Connection.fetchval, query, args)
 
     async def execute(self, query: str, /, *args: object) -> str:
-        with _OUR_ERRORS:
-            return await self._pool.execute(query, *args)
+        status: str = await self._run(Connection.execute, query, args)
+        return status
 
     @asynccontextmanager
     async def transaction(self, *, snapshot: bool = False) -> AsyncIterator[Transaction]:
         """With `snapshot`, every statement in it sees the same moment."""
-        isolation: Literal["repeatable_read", "read_committed"]
-        isolation = "repeatable_read" if snapshot else "read_committed"
-        with _OUR_ERRORS:
-            async with self._pool.acquire() as tx, tx.transaction(isolation=isolation):
+        tx = await self._acquire()
+        try:
+            with database_span("BEGIN"):
+                await tx.execute(_BEGIN.format("REPEATABLE READ" if snapshot else "READ COMMITTED"))
                 yield tx
+                await tx.execute("COMMIT")
+        except BaseException as error:
+            self.pool.recover(tx)
+            raise _ours(error, tx.is_closed()) from None
+        self.pool.release(tx)
 
+    async def _run(
+        self, method: Callable[..., Awaitable[Any]], query: str, args: tuple[object, ...]
+    ) -> Any:
+        connection = await self._acquire()
+        try:
+            with database_span(query):
+                result = await method(connection, query, *args)
+        except BaseException as error:
+            if _is_refusal(error):
+                self.pool.release(connection)
+            else:
+                self.pool.recover(connection)
+            raise _ours(error, connection.is_closed()) from None
+        self.pool.release(connection)
+        return result
 
-async def _keep_as_is(connection: object) -> None:
-    """Saves the pool's round trip on release. Rapport keeps no session state to reset."""
-
-
-class _OurErrors:
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        if error is None:
-            return
-        if isinstance(error, asyncpg.PostgresError) and error.sqlstate == _REFUSAL:
-            raise RapportError(Reason[error.args[0]]) from None
-        if isinstance(error, _LOST_RACE):
-            raise LostRaceError from None
-        # A plain InterfaceError says that the connection closed under us.
-        if isinstance(error, _UNREACHABLE) or type(error) is asyncpg.InterfaceError:
+    async def _acquire(self) -> Connection:
+        try:
+            return await self.pool.acquire()
+        except (OSError, asyncpg.PostgresError, asyncpg.InterfaceError, pg.InternalClientError):
             raise RapportError(Reason.DATABASE_UNAVAILABLE) from None
 
 
-_OUR_ERRORS = _OurErrors()
+def _is_refusal(error: BaseException) -> bool:
+    return isinstance(error, asyncpg.PostgresError) and error.sqlstate == _REFUSAL
+
+
+def _ours(error: BaseException, connection_lost: bool) -> BaseException:
+    if _is_refusal(error):
+        return RapportError(Reason[error.args[0]])
+    if isinstance(error, _LOST_RACE):
+        return LostRaceError()
+    if isinstance(error, _UNREACHABLE) or (connection_lost and isinstance(error, Exception)):
+        return RapportError(Reason.DATABASE_UNAVAILABLE)
+    return error

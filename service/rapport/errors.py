@@ -99,6 +99,7 @@ class Reason(Enum):
         "RESOURCE_EXHAUSTED",
         "The person holds 1,000 facts already. Forget one, or replace it.",
     )
+    OVERLOADED = "RESOURCE_EXHAUSTED", "Too many calls are waiting. Repeat this one after a pause."
     TOO_MANY_LINK_ATTEMPTS = "RESOURCE_EXHAUSTED", "Too many wrong link codes. Wait an hour."
 
     DEADLINE_EXCEEDED = "DEADLINE_EXCEEDED", "The call ran out of time. It is safe to repeat."

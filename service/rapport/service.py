@@ -15,6 +15,7 @@ from rapport.database import Database
 from rapport.errors import LostRaceError, RapportError, Reason
 from rapport.search.ranking import Query
 from rapport.settings import Settings
+from rapport.text import without_stalling
 
 if TYPE_CHECKING:
     from rapport.search.meaning import Embedder
@@ -34,7 +35,8 @@ class Service:
         return self.embedder.model_id if self.embedder else None
 
     async def query(self, text: str) -> Query:
-        return Query(text, await self.embedder.embed_query(text) if self.embedder else None)
+        embedding = await self.embedder.embed_query(text) if self.embedder else None
+        return await without_stalling(lambda words: Query(words, embedding), text)
 
 
 Request = TypeVar("Request")

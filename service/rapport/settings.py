@@ -22,7 +22,11 @@ class Settings:
     )
     data_dir: Path = setting(Path(".rapport"), "The folder of the private cluster.", "DIR")
     pool_size: int = setting(8, "The most database connections that a worker holds.")
+    max_queue: int = setting(
+        512, "The most calls of one workspace that wait in a worker for a connection."
+    )
 
+    workers: int = setting(1, "How many processes share the ports.")
     listen: str = setting("127.0.0.1:50051", "Where gRPC listens.", "HOST:PORT")
     web_listen: str | None = setting(
         None,
@@ -35,6 +39,9 @@ class Settings:
     )
     tls_cert: Path | None = setting(None, "The server's certificate chain, as PEM.", "FILE")
     tls_key: Path | None = setting(None, "The server's private key, as PEM.", "FILE")
+    tls_client_ca: Path | None = setting(
+        None, "Accept only gRPC clients with a certificate from this authority, as PEM.", "FILE"
+    )
     behind_mesh: bool = setting(
         False, "Allow plain text on other addresses than loopback, where a mesh supplies TLS."
     )

@@ -1,8 +1,11 @@
 """Checks and cleans the strings and times in a request."""
 
+import asyncio
 import re
 import unicodedata
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
+from typing import TypeVar
 
 from google.protobuf.timestamp_pb2 import Timestamp
 
@@ -18,6 +21,9 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # Folding shrinks a text, but none that people write shrinks by more than this.
 _MOST_SHRINKAGE = 50
+_LONG_TEXT = 5000
+
+Result = TypeVar("Result")
 
 
 def identifier(value: str, field: str, limit: int = MAX_ID_BYTES) -> str:
@@ -60,6 +66,11 @@ def message_text(value: str, field: str) -> str:
     if len(value) > MAX_MESSAGE:
         raise too_large(field, MAX_MESSAGE, "code points")
     return value.replace("\0", "")
+
+
+async def without_stalling(work: Callable[[str], Result], text: str) -> Result:
+    """Scans a long text in a thread, so that other calls go on meanwhile."""
+    return await asyncio.to_thread(work, text) if len(text) > _LONG_TEXT else work(text)
 
 
 def optional_time(value: Timestamp, field: str) -> datetime | None:

@@ -26,13 +26,15 @@ def serve(first_key: bool, **values: Any) -> None:
     from rapport.auth.keys import create_key, list_keys
     from rapport.auth.scopes import Scope
     from rapport.cli.storage import database_url, on_database
-    from rapport.listening import split_address, web_socket
+    from rapport.listening import check_tls, split_address, web_socket
     from rapport.logs import configure_logs
     from rapport.schema import migrate
+    from rapport.workers import serve_with_workers
 
     settings = read_settings(values)
     configure_logs()
     with database_url(settings) as url:
+        check_tls(settings)
         split_address(settings.listen, "--listen", settings)
         web_listener, web_url = web_socket(settings)
         settings = replace(settings, web_url=(settings.web_url or web_url).rstrip("/"))
@@ -40,4 +42,5 @@ def serve(first_key: bool, **values: Any) -> None:
         if first_key and not on_database(url, list_keys):
             key = on_database(url, lambda db: create_key(db, "default", [Scope.ADMIN], "first key"))
             click.echo(_FIRST_KEY.format(key=key, python=".venv/bin/python"))
-        uvloop.run(app.serve(settings, url, web_listener))
+        run = serve_with_workers if settings.workers > 1 else app.serve
+        uvloop.run(run(settings, url, web_listener))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from rapport.context.rendering import render_block
 from rapport.context.selection import Selection
 from rapport.errors import invalid
+from rapport.metrics import trimmed_blocks
 from rapport.v1.context_assembly_pb2 import Context
 
 DEFAULT_MAX_CHARS = 8000
@@ -21,6 +22,7 @@ def render_within(context: Context, selection: Selection, budget: int) -> None:
     text = render_block(context)
     if len(text) > budget:
         context.trimmed = True
+        trimmed_blocks.add(1)
         shorter = (render_block(context) for _ in _cuts(context, selection))
         text = next((text for text in shorter if len(text) <= budget), "")
     context.text = text

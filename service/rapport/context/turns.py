@@ -8,7 +8,7 @@ from rapport.conversations import conversation_key, conversation_kind, thread_id
 from rapport.names.codes import code_hashes, masked
 from rapport.people.accounts import account_key, account_words, clean_labels, reported_as_bot
 from rapport.service import Service, operation
-from rapport.text import identifier, message_text, optional_time
+from rapport.text import identifier, message_text, optional_time, without_stalling
 from rapport.turn_keys import message_key, new_turn_id
 from rapport.v1 import context_assembly_pb2 as pb
 
@@ -46,7 +46,7 @@ async def begin_turn(
         thread_id(where, "conversation"),
         message_key(keyring, workspace, conversation, message.id, "message.id"),
         message.id,
-        masked(text),
+        await without_stalling(masked, text),
         code_hashes(keyring, workspace, text),
         optional_time(message.send_time, "message.send_time"),
         optional_time(message.edit_time, "message.edit_time"),

@@ -1,10 +1,11 @@
 """Serves each method of the protos with the operation of the same name."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
+from typing import TypeAlias
 
 import grpc
 from google.protobuf.descriptor import MethodDescriptor
-from google.protobuf.message import DecodeError
+from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
 
 from rapport.auth.callers import bearer_caller
@@ -12,6 +13,8 @@ from rapport.calls import Calls
 from rapport.errors import RapportError, invalid
 from rapport.rpc.statuses import set_status
 from rapport.v1 import actor_names_pb2, context_assembly_pb2, people_facts_pb2
+
+_Context: TypeAlias = "grpc.aio.ServicerContext[bytes, bytes]"
 
 SERVICES = [
     service
@@ -33,26 +36,28 @@ def add_handlers(server: grpc.aio.Server, calls: Calls) -> None:
 
 def _handler(
     calls: Calls, method: MethodDescriptor
-) -> Callable[[bytes, "grpc.aio.ServicerContext[bytes, bytes]"], Awaitable[bytes]]:
+) -> Callable[[bytes, _Context], Awaitable[bytes]]:
     name, keyring = method.name, calls.service.keyring
+    full_name = f"{method.containing_service.full_name}/{name}"
     request_type = GetMessageClass(method.input_type)
 
     # It decodes for itself, since grpc answers a malformed request with a server's error.
-    async def handle(body: bytes, context: "grpc.aio.ServicerContext[bytes, bytes]") -> bytes:
+    async def answer(body: bytes, headers: Mapping[str, object], has_deadline: bool) -> bytes:
+        caller = await bearer_caller(keyring, str(headers.get("authorization", "")))
         try:
-            headers = dict(context.invocation_metadata() or ())
-            caller = await bearer_caller(keyring, str(headers.get("authorization", "")))
-            try:
-                request = request_type.FromString(body)
-            except DecodeError:
-                raise invalid(
-                    f"The request is not a well-formed {request_type.__name__}."
-                ) from None
-            response = await calls.call(name, caller, request, context.time_remaining())
+            request = request_type.FromString(body)
+        except DecodeError:
+            raise invalid(f"The request is not a well-formed {request_type.__name__}.") from None
+        response: Message = await calls.run(name, caller, request, has_deadline=has_deadline)
+        return response.SerializeToString()
+
+    async def handle(body: bytes, context: _Context) -> bytes:
+        headers = dict(context.invocation_metadata() or ())
+        work = answer(body, headers, context.time_remaining() is not None)
+        try:
+            return await calls.measured(work, "grpc", full_name, headers)
         except RapportError as error:
             set_status(context, error)
             return b""
-        encoded: bytes = response.SerializeToString()
-        return encoded
 
     return handle

@@ -16,14 +16,22 @@ from rapport.listening import split_address
 from rapport.rpc.handlers import SERVICES, add_handlers
 from rapport.rpc.health import WATCH_PAUSE, Health
 
+MAX_REQUEST_BYTES = 4 * 2**20
+
 
 @asynccontextmanager
 async def grpc_server(calls: Calls, health_db: Database) -> AsyncIterator[str]:
     """Yields the address that it listens on."""
     settings = calls.service.settings
     host, _ = split_address(settings.listen, "--listen", settings)
-    # grpc's default lets a second server share the port without a word.
-    server = grpc.aio.server(options=[("grpc.so_reuseport", 0)])
+    options = [
+        # grpc's default lets a second server share the port without a word.
+        ("grpc.so_reuseport", int(settings.workers > 1)),
+        ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
+        # Bounds what waits inside grpc. Above our own queue, so that a full one can say so.
+        ("grpc.max_concurrent_streams", 2 * settings.max_queue + settings.pool_size),
+    ]
+    server = grpc.aio.server(options=options)
     add_handlers(server, calls)
     names = [service.full_name for service in SERVICES]
     health = Health(health_db, names)
@@ -32,7 +40,9 @@ async def grpc_server(calls: Calls, health_db: Database) -> AsyncIterator[str]:
     try:
         if settings.tls_cert and settings.tls_key:
             pair = (settings.tls_key.read_bytes(), settings.tls_cert.read_bytes())
-            port = server.add_secure_port(settings.listen, grpc.ssl_server_credentials([pair]))
+            authority = settings.tls_client_ca.read_bytes() if settings.tls_client_ca else None
+            credentials = grpc.ssl_server_credentials([pair], authority, authority is not None)
+            port = server.add_secure_port(settings.listen, credentials)
         else:
             port = server.add_insecure_port(settings.listen)
     except RuntimeError:

@@ -1,0 +1,157 @@
+"""Shares a few connections among calls: fairly between workspaces, and with a bounded queue.
+
+asyncpg's own pool has one unbounded queue, and waits without end for a stalled connection.
+"""
+
+import asyncio
+import socket
+from collections import Counter, deque
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, TypeAlias
+
+import asyncpg
+
+from rapport.errors import RapportError, Reason
+
+if TYPE_CHECKING:
+    Connection: TypeAlias = asyncpg.Connection[asyncpg.Record]
+else:
+    Connection = asyncpg.Connection
+
+# The workspace of the running call. Background jobs share the default.
+LANE: ContextVar[int] = ContextVar("lane", default=-1)
+
+_RECOVERY_SECONDS = 1
+# Past this many full queues in all, a workspace may have only one call waiting.
+_FULL_QUEUES = 4
+# The kernel then closes a connection whose peer has been silent for about four seconds.
+_DEAD_PEER_OPTIONS = {"TCP_KEEPIDLE": 2, "TCP_KEEPINTVL": 1, "TCP_USER_TIMEOUT": 4000}
+
+
+class Pool:
+    def __init__(
+        self, connect: Callable[[], Awaitable[Connection]], size: int, max_queue: int
+    ) -> None:
+        self.size = size
+        self.used = 0
+        self.waiting = 0
+        self._connect = connect
+        self._max_queue = max_queue
+        self._idle: list[Connection] = []
+        self._held: Counter[int] = Counter()
+        self._queues: dict[int, deque[asyncio.Future[None]]] = {}
+        self._recoveries: set[asyncio.Task[None]] = set()
+
+    @property
+    def idle(self) -> int:
+        return len(self._idle)
+
+    async def acquire(self) -> Connection:
+        lane = LANE.get()
+        if lane not in self._queues and self._has_room(lane):
+            self._take_place(lane)
+        else:
+            await self._wait_for_place(lane)
+        while self._idle:
+            connection = self._idle.pop()
+            if not connection.is_closed():
+                return connection
+        try:
+            return _watched(await self._connect())
+        except BaseException:
+            self._leave_place(lane)
+            raise
+
+    def release(self, connection: Connection) -> None:
+        """For a connection that is at rest, outside any transaction."""
+        self._idle.append(connection)
+        self._leave_place(LANE.get())
+
+    def recover(self, connection: Connection) -> None:
+        """For a connection in any state. The caller does not wait for it to be put right."""
+        task = asyncio.create_task(self._recover(connection))
+        self._recoveries.add(task)
+        task.add_done_callback(self._recoveries.discard)
+
+    async def close(self) -> None:
+        if self._recoveries:
+            await asyncio.wait(self._recoveries)
+        self._drop_idle()
+
+    async def _recover(self, connection: Connection) -> None:
+        try:
+            async with asyncio.timeout(_RECOVERY_SECONDS):
+                # This waits until Postgres has acted on a cancellation.
+                with suppress(asyncpg.PostgresError):
+                    await connection.execute("SELECT 1")
+                if connection.is_in_transaction():
+                    await connection.execute("ROLLBACK")
+        except Exception:
+            # What broke or stalled this one has very likely hit the others too.
+            self._idle.append(connection)
+            self._drop_idle()
+            self._leave_place(LANE.get())
+        else:
+            self.release(connection)
+
+    def _drop_idle(self) -> None:
+        while self._idle:
+            self._idle.pop().terminate()
+
+    def _has_room(self, lane: int) -> bool:
+        """The last place is kept for a workspace that has none."""
+        return self.used + (lane in self._held) < self.size
+
+    def _take_place(self, lane: int) -> None:
+        self.used += 1
+        self._held[lane] += 1
+
+    def _leave_place(self, lane: int) -> None:
+        self.used -= 1
+        self._held[lane] -= 1
+        if not self._held[lane]:
+            self._held.pop(lane)
+        while self._queues and (ready := [one for one in self._queues if self._has_room(one)]):
+            # The one that holds least; among equals, the one that has waited longest.
+            lane = min(ready, key=self._held.__getitem__)
+            queue = self._queues.pop(lane)
+            waiter = queue.popleft()
+            if queue:
+                self._queues[lane] = queue
+            if not waiter.cancelled():
+                self._take_place(lane)
+                waiter.set_result(None)
+
+    async def _wait_for_place(self, lane: int) -> None:
+        queue = self._queues.setdefault(lane, deque())
+        crowded = self.waiting >= _FULL_QUEUES * self._max_queue
+        if len(queue) >= (1 if crowded else self._max_queue):
+            raise RapportError(Reason.OVERLOADED)
+        waiter = asyncio.get_running_loop().create_future()
+        queue.append(waiter)
+        self.waiting += 1
+        try:
+            await waiter
+        except asyncio.CancelledError:
+            if not waiter.cancelled():
+                self._leave_place(lane)
+            elif waiter in queue:
+                queue.remove(waiter)
+                if not queue:
+                    del self._queues[lane]
+            raise
+        finally:
+            self.waiting -= 1
+
+
+def _watched(connection: Connection) -> Connection:
+    """asyncpg has no keep-alive settings, and a vanished server sends no reset."""
+    peer = connection._transport.get_extra_info("socket")  # type: ignore[attr-defined]
+    if peer is not None and peer.family != socket.AF_UNIX:
+        peer.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+        for name, value in _DEAD_PEER_OPTIONS.items():
+            if hasattr(socket, name):
+                peer.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
+    return connection
