@@ -15,6 +15,7 @@ from rapport.auth.keyring import REFRESH_PAUSE, Keyring
 from rapport.background import repeating
 from rapport.calls import Calls
 from rapport.database import Database
+from rapport.dreaming.presence import dreaming_is_on
 from rapport.errors import SetupError
 from rapport.facts.embeddings import FILL_IN_PAUSE, fill_in
 from rapport.http_server import http_server
@@ -49,6 +50,7 @@ async def open_service(settings: Settings, database_url: str) -> AsyncIterator[S
 async def serve(settings: Settings, database_url: str, web_listener: socket.socket) -> None:
     """Serves in this process until SIGTERM or SIGINT, then drains."""
     stop = stop_signal()
+        await enter(_dreaming(service))
     async with serving(settings, database_url, web_listener) as address:
         log_serving(settings, address)
         await stop.wait()
@@ -68,7 +70,7 @@ async def serving(
         telemetry = stack.enter_context(exporting())
         service = await enter(open_service(settings, database_url))
         calls = Calls(service, OPERATIONS, telemetry)
-        await enter(repeating("retention", partial(sweep, service), settings.retention_interval))
+        await enter(repeating("retention", partial(_sweep, service), settings.retention_interval))
         if service.embedder:
             embed_facts = partial(fill_in, service.db, service.embedder)
             await enter(repeating("embeddings", embed_facts, FILL_IN_PAUSE))
@@ -80,6 +82,27 @@ async def serving(
         gc.freeze()
         yield address
         log.info("draining")
+
+
+async def dream(settings: Settings, database_url: str) -> None:
+    """Runs Dreaming alone, until SIGTERM or SIGINT."""
+    stop = stop_signal()
+    with exporting():
+        async with open_service(settings, database_url) as service, _dreaming(service):
+            log.info("dreaming")
+            await stop.wait()
+
+
+async def _sweep(service: Service) -> None:
+    await sweep(service, dreaming=await dreaming_is_on(service))
+
+
+def _dreaming(service: Service) -> AbstractAsyncContextManager[None]:
+    if not (service.settings.model_url and service.settings.model):
+        return nullcontext()
+    from rapport.dreaming.worker import dreaming
+
+    return dreaming(service, service.settings.model_url, service.settings.model)
 
 
 def _pages(calls: Calls) -> AbstractAsyncContextManager[ASGIApp]:

@@ -22,6 +22,8 @@ Result = TypeVar("Result")
 
 # By OpenTelemetry's conventions the other statuses are the caller's affair, not a server's error.
 _SERVER_ERRORS = frozenset({"INTERNAL", "UNAVAILABLE", "DEADLINE_EXCEEDED"})
+# Dream waits on a model, and holds no connection meanwhile.
+_SLOW_CALL_SECONDS = {"Dream": 600.0}
 
 
 class Calls:
@@ -51,7 +53,7 @@ class Calls:
         try:
             if has_deadline:
                 return await self._operations[name](self.service, caller, request)
-            async with asyncio.timeout(self._default_seconds):
+            async with asyncio.timeout(_SLOW_CALL_SECONDS.get(name, self._default_seconds)):
                 return await self._operations[name](self.service, caller, request)
         except RapportError:
             raise

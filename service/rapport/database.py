@@ -11,6 +11,7 @@ from typing import Any, Protocol, Self, TypeAlias
 import asyncpg
 from asyncpg import exceptions as pg
 
+from rapport import connecting
 from rapport.errors import LostRaceError, RapportError, Reason
 from rapport.pool import Connection, Pool
 from rapport.settings import Settings
@@ -62,7 +63,7 @@ class Database:
         cls, url: str, size: int, max_queue: int = Settings.max_queue
     ) -> AsyncIterator[Self]:
         connect = partial(
-            asyncpg.connect,
+            connecting.connect,
             url,
             timeout=_CONNECT_SECONDS,
             max_cached_statement_lifetime=0,

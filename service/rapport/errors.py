@@ -91,6 +91,11 @@ class Reason(Enum):
     )
     NO_CARD = "FAILED_PRECONDITION", "Bots and deactivated people can't sign in to a card."
     INITIATOR_DEACTIVATED = "FAILED_PRECONDITION", "A deactivated person can't start or delegate."
+    DREAMING_OFF = (
+        "FAILED_PRECONDITION",
+        "No Dreaming worker is running. Start 'rapport serve' or 'rapport dream' with --model-url "
+        "and --model.",
+    )
     INITIATOR_IS_BOT = "FAILED_PRECONDITION", "A run needs a human initiator."
 
     ETAG_MISMATCH = "ABORTED", "The fact has changed since it was read. Read it again."

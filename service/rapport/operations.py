@@ -3,6 +3,7 @@
 from typing import Any
 
 from rapport.context import explain, questions, runs, sender, turns
+from rapport.dreaming import operations as dreams
 from rapport.facts import card, recall, tools
 from rapport.lifecycle import audit, export, removal
 from rapport.names import actors, links, preferred
@@ -36,6 +37,8 @@ OPERATIONS: dict[str, Operation[Any, Any]] = {
     "ListFactRevisions": card.list_fact_revisions,
     "ExportPerson": export.export_person,
     "ErasePerson": removal.erase_person,
+    "Dream": dreams.dream,
+    "ListDreams": dreams.list_dreams,
     "ListAuditEvents": audit.list_audit_events,
     "SetPreferredName": preferred.set_preferred_name,
     "OfferNameQuestion": preferred.offer_name_question,

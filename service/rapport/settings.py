@@ -75,6 +75,27 @@ class Settings:
         timedelta(minutes=1), "The pause between sweeps for what has expired."
     )
 
+    model_url: str | None = setting(
+        None,
+        "The base of an OpenAI-compatible API. It turns Dreaming on, and is sent people's "
+        "messages. RAPPORT_MODEL_KEY holds its key, if it needs one.",
+        "URL",
+    )
+    model: str | None = setting(None, "The model that Dreaming asks.", "NAME")
+    model_timeout: timedelta = setting(
+        timedelta(minutes=2), "How long one answer may take, retries included."
+    )
+    dream_quiet_time: timedelta = setting(
+        timedelta(minutes=10), "How long a conversation must be quiet before a pass."
+    )
+    dream_interval: timedelta = setting(
+        timedelta(seconds=15), "The pause between looks for conversations that are due."
+    )
+    dream_concurrency: int = setting(2, "The most passes that a worker runs at once.")
+    dream_daily_tokens: int = setting(
+        2_000_000, "The most tokens that Dreaming spends on a workspace in a day (UTC)."
+    )
+
     embedding_model: str | None = setting(
         None,
         "Search by meaning with this ONNX model: a folder or a Hugging Face name. "

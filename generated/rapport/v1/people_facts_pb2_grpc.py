@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from rapport.v1 import dreams_pb2 as rapport_dot_v1_dot_dreams__pb2
 from rapport.v1 import people_facts_pb2 as rapport_dot_v1_dot_people__facts__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
@@ -118,6 +119,16 @@ class PeopleFactsStub:
                 '/rapport.v1.PeopleFacts/ErasePerson',
                 request_serializer=rapport_dot_v1_dot_people__facts__pb2.ErasePersonRequest.SerializeToString,
                 response_deserializer=rapport_dot_v1_dot_people__facts__pb2.ErasePersonResponse.FromString,
+                _registered_method=True)
+        self.Dream = channel.unary_unary(
+                '/rapport.v1.PeopleFacts/Dream',
+                request_serializer=rapport_dot_v1_dot_dreams__pb2.DreamRequest.SerializeToString,
+                response_deserializer=rapport_dot_v1_dot_dreams__pb2.DreamResponse.FromString,
+                _registered_method=True)
+        self.ListDreams = channel.unary_unary(
+                '/rapport.v1.PeopleFacts/ListDreams',
+                request_serializer=rapport_dot_v1_dot_dreams__pb2.ListDreamsRequest.SerializeToString,
+                response_deserializer=rapport_dot_v1_dot_dreams__pb2.ListDreamsResponse.FromString,
                 _registered_method=True)
         self.ListAuditEvents = channel.unary_unary(
                 '/rapport.v1.PeopleFacts/ListAuditEvents',
@@ -263,6 +274,23 @@ class PeopleFactsServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Dream(self, request, context):
+        """Runs the pending Dreaming passes now, and waits for them. Scope: admin.
+
+        It covers the messages sent before the call. A pass that fails is reported and tried again
+        later. If the deadline comes first, the passes go on, and ListDreams shows them.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListDreams(self, request, context):
+        """Lists what each Dreaming pass accepted and refused, without text. Scope: admin.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListAuditEvents(self, request, context):
         """Lists what operators did. Scope: admin.
         """
@@ -352,6 +380,16 @@ def add_PeopleFactsServicer_to_server(servicer, server):
                     servicer.ErasePerson,
                     request_deserializer=rapport_dot_v1_dot_people__facts__pb2.ErasePersonRequest.FromString,
                     response_serializer=rapport_dot_v1_dot_people__facts__pb2.ErasePersonResponse.SerializeToString,
+            ),
+            'Dream': grpc.unary_unary_rpc_method_handler(
+                    servicer.Dream,
+                    request_deserializer=rapport_dot_v1_dot_dreams__pb2.DreamRequest.FromString,
+                    response_serializer=rapport_dot_v1_dot_dreams__pb2.DreamResponse.SerializeToString,
+            ),
+            'ListDreams': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListDreams,
+                    request_deserializer=rapport_dot_v1_dot_dreams__pb2.ListDreamsRequest.FromString,
+                    response_serializer=rapport_dot_v1_dot_dreams__pb2.ListDreamsResponse.SerializeToString,
             ),
             'ListAuditEvents': grpc.unary_unary_rpc_method_handler(
                     servicer.ListAuditEvents,
@@ -796,6 +834,60 @@ class PeopleFacts:
             '/rapport.v1.PeopleFacts/ErasePerson',
             rapport_dot_v1_dot_people__facts__pb2.ErasePersonRequest.SerializeToString,
             rapport_dot_v1_dot_people__facts__pb2.ErasePersonResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Dream(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rapport.v1.PeopleFacts/Dream',
+            rapport_dot_v1_dot_dreams__pb2.DreamRequest.SerializeToString,
+            rapport_dot_v1_dot_dreams__pb2.DreamResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListDreams(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rapport.v1.PeopleFacts/ListDreams',
+            rapport_dot_v1_dot_dreams__pb2.ListDreamsRequest.SerializeToString,
+            rapport_dot_v1_dot_dreams__pb2.ListDreamsResponse.FromString,
             options,
             channel_credentials,
             insecure,

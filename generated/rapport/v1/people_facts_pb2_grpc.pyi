@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from grpc import aio as _aio
+from rapport.v1 import dreams_pb2 as _dreams_pb2
 from rapport.v1 import people_facts_pb2 as _people_facts_pb2
 import abc as _abc_1
 import grpc as _grpc
@@ -95,6 +96,14 @@ class PeopleFactsStub:
     """Removes all that is stored about a person, and refuses their earlier messages from then on.
     Scope: admin.
     """
+    Dream: _grpc.UnaryUnaryMultiCallable[_dreams_pb2.DreamRequest, _dreams_pb2.DreamResponse]
+    """Runs the pending Dreaming passes now, and waits for them. Scope: admin.
+
+    It covers the messages sent before the call. A pass that fails is reported and tried again
+    later. If the deadline comes first, the passes go on, and ListDreams shows them.
+    """
+    ListDreams: _grpc.UnaryUnaryMultiCallable[_dreams_pb2.ListDreamsRequest, _dreams_pb2.ListDreamsResponse]
+    """Lists what each Dreaming pass accepted and refused, without text. Scope: admin."""
     ListAuditEvents: _grpc.UnaryUnaryMultiCallable[_people_facts_pb2.ListAuditEventsRequest, _people_facts_pb2.ListAuditEventsResponse]
     """Lists what operators did. Scope: admin."""
 
@@ -165,6 +174,14 @@ class PeopleFactsAsyncStub(PeopleFactsStub):
     """Removes all that is stored about a person, and refuses their earlier messages from then on.
     Scope: admin.
     """
+    Dream: _aio.UnaryUnaryMultiCallable[_dreams_pb2.DreamRequest, _dreams_pb2.DreamResponse]  # type: ignore[assignment]
+    """Runs the pending Dreaming passes now, and waits for them. Scope: admin.
+
+    It covers the messages sent before the call. A pass that fails is reported and tried again
+    later. If the deadline comes first, the passes go on, and ListDreams shows them.
+    """
+    ListDreams: _aio.UnaryUnaryMultiCallable[_dreams_pb2.ListDreamsRequest, _dreams_pb2.ListDreamsResponse]  # type: ignore[assignment]
+    """Lists what each Dreaming pass accepted and refused, without text. Scope: admin."""
     ListAuditEvents: _aio.UnaryUnaryMultiCallable[_people_facts_pb2.ListAuditEventsRequest, _people_facts_pb2.ListAuditEventsResponse]  # type: ignore[assignment]
     """Lists what operators did. Scope: admin."""
 
@@ -328,6 +345,26 @@ class PeopleFactsServicer(metaclass=_abc_1.ABCMeta):
         """Removes all that is stored about a person, and refuses their earlier messages from then on.
         Scope: admin.
         """
+
+    @_abc_1.abstractmethod
+    def Dream(
+        self,
+        request: _dreams_pb2.DreamRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_dreams_pb2.DreamResponse, _abc.Awaitable[_dreams_pb2.DreamResponse]]:
+        """Runs the pending Dreaming passes now, and waits for them. Scope: admin.
+
+        It covers the messages sent before the call. A pass that fails is reported and tried again
+        later. If the deadline comes first, the passes go on, and ListDreams shows them.
+        """
+
+    @_abc_1.abstractmethod
+    def ListDreams(
+        self,
+        request: _dreams_pb2.ListDreamsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_dreams_pb2.ListDreamsResponse, _abc.Awaitable[_dreams_pb2.ListDreamsResponse]]:
+        """Lists what each Dreaming pass accepted and refused, without text. Scope: admin."""
 
     @_abc_1.abstractmethod
     def ListAuditEvents(

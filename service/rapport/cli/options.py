@@ -86,6 +86,12 @@ def read_settings(values: dict[str, Any]) -> Settings:
     settings = Settings(**values)
     if settings.token_lifetime > MAX_TOKEN_LIFETIME:
         raise click.UsageError("--token-lifetime may be at most 1d")
+    if bool(settings.model_url) != bool(settings.model):
+        raise click.UsageError("give both --model-url and --model, or neither")
+    if settings.model_url and not re.fullmatch(
+        r"https?://[^\s/?#@]+(/[^\s?#]*)?", settings.model_url
+    ):
+        raise click.UsageError("--model-url must look like http://127.0.0.1:8080/v1")
     return settings
 
 

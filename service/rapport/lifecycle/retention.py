@@ -53,20 +53,27 @@ _QUESTIONS = _delete("questions", "question_id", "end_time < $2")
 _LINK_CODES = _delete("link_codes", "code_hash", "expire_time < $2")
 _LINKS = _delete("links", "link_id", "expire_time < $2")
 _SIGN_INS = _delete("sign_ins", "secret_hash", "expire_time < $2")
+_DREAMS = _delete("dreams", "dream_id", "end_time < $2")
 _AUDIT_EVENTS = _delete("audit_events", "event_id", "time < $2")
 
 
-async def sweep(service: Service) -> None:
+async def sweep(service: Service, *, dreaming: bool) -> None:
     db, settings = service.db, service.settings
+    text_outlives_token = timedelta(0)
+    if dreaming:
+        text_outlives_token = max(
+            settings.message_retention - settings.token_lifetime, timedelta(0)
+        )
     now: datetime = await db.fetchval("SELECT now()")
     oldest_turn = first_turn_id_at(time.time() - settings.turn_retention.total_seconds())
     cutoffs = {
-        _MESSAGE_TEXT: now - await _text_kept_past_token(service),
+        _MESSAGE_TEXT: now - text_outlives_token,
         _TURNS: oldest_turn,
         _MARKS: now - settings.turn_retention,
         _LINK_CODES: now - settings.turn_retention,
         _RUNS: now - settings.run_retention,
         _QUESTIONS: now - settings.run_retention,
+        _DREAMS: now - settings.run_retention,
         _AUDIT_EVENTS: now - settings.audit_retention,
         _OBSERVATIONS: now,
         _LINKS: now,
@@ -76,7 +83,3 @@ async def sweep(service: Service) -> None:
         for statement, cutoff in cutoffs.items():
             while int((await db.execute(statement, workspace, cutoff)).split()[-1]) >= BATCH:
                 await asyncio.sleep(_REST_SECONDS)
-
-
-async def _text_kept_past_token(service: Service) -> timedelta:
-    return timedelta(0)
