@@ -50,7 +50,6 @@ async def open_service(settings: Settings, database_url: str) -> AsyncIterator[S
 async def serve(settings: Settings, database_url: str, web_listener: socket.socket) -> None:
     """Serves in this process until SIGTERM or SIGINT, then drains."""
     stop = stop_signal()
-        await enter(_dreaming(service))
     async with serving(settings, database_url, web_listener) as address:
         log_serving(settings, address)
         await stop.wait()
@@ -71,6 +70,7 @@ async def serving(
         service = await enter(open_service(settings, database_url))
         calls = Calls(service, OPERATIONS, telemetry)
         await enter(repeating("retention", partial(_sweep, service), settings.retention_interval))
+        await enter(_dreaming(service))
         if service.embedder:
             embed_facts = partial(fill_in, service.db, service.embedder)
             await enter(repeating("embeddings", embed_facts, FILL_IN_PAUSE))
