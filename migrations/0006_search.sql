@@ -19,7 +19,9 @@ END $$;
 CREATE INDEX facts_by_term ON facts USING gin (search_keys(workspace_id, scope, terms))
     WITH (gin_pending_list_limit = 64) WHERE audience <> 'private';
 CREATE INDEX facts_by_age ON facts (workspace_id, scope, write_time) WHERE audience <> 'private';
-CREATE INDEX facts_by_model ON facts (workspace_id, coalesce(embedding_model, '') COLLATE "C");
+-- Every row meets the condition. It keeps other statements from taking this for a workspace's index.
+CREATE INDEX facts_by_model ON facts (workspace_id, coalesce(embedding_model, '') COLLATE "C")
+    WHERE text <> '';
 
 -- An embedding begins with the signs of its dimensions, which make up a ninth of it.
 ALTER TABLE facts ADD COLUMN sketch bit varying GENERATED ALWAYS AS (

@@ -43,15 +43,10 @@ BEGIN
     ) newest;
 END $$;
 
--- For each probe, the newest of other people's facts that have all its terms. Planned at each
--- call, since a plan for the average workspace would also walk a large one's whole primary key.
+-- For each probe, the newest of other people's facts that have all its terms.
 CREATE OR REPLACE FUNCTION probe_facts(p_workspace bigint, v viewer, p_probes term_probe[])
-RETURNS fact_terms[] LANGUAGE plpgsql STABLE
-SET plan_cache_mode = force_custom_plan SET enable_indexscan = off AS $$
+RETURNS fact_terms[] LANGUAGE plpgsql STABLE SET enable_indexscan = off AS $$
 BEGIN
-    IF p_probes = '{}' THEN
-        RETURN '{}';
-    END IF;
     RETURN ARRAY(
         SELECT ROW(fact_id, write_time, newest.terms)::fact_terms
         FROM (
@@ -60,6 +55,10 @@ BEGIN
         ) probe, LATERAL (
             SELECT fact_id, write_time, terms FROM visible_facts(p_workspace, v)
             WHERE audience <> 'private' AND person_id <> v.person_id
+              -- Said once, the planner expects 0.5% of the table, and narrows that by reading the
+              -- whole workspace from another index. Said three times, it expects one row.
+              AND search_keys(workspace_id, scope, terms) @> probe.keys
+              AND search_keys(workspace_id, scope, terms) @> probe.keys
               AND search_keys(workspace_id, scope, terms) @> probe.keys
             ORDER BY write_time DESC LIMIT probe.row_limit
         ) newest);

@@ -76,7 +76,7 @@ def report_speed(server, conversations, count, by_meaning):
         "questions": questions,
         "a common word": [COMMON_WORDS[0]] * 50,
         "three common words": [" ".join(COMMON_WORDS)] * 50,
-        "no match": ["zzyzx"] * 50,
+        "an unknown word": ["zzyzx"] * 50,
     }.items():
         times = []
         for query in queries:

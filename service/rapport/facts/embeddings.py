@@ -15,11 +15,11 @@ FILL_IN_PAUSE = timedelta(seconds=30)
 _DUE = """
 SELECT fact_id, text FROM (
     (SELECT fact_id, text FROM facts
-     WHERE workspace_id = $1 AND coalesce(embedding_model, '') COLLATE "C" < $2
+     WHERE workspace_id = $1 AND text <> '' AND coalesce(embedding_model, '') COLLATE "C" < $2
      ORDER BY coalesce(embedding_model, '') COLLATE "C" LIMIT 1000)
     UNION ALL
     (SELECT fact_id, text FROM facts
-     WHERE workspace_id = $1 AND coalesce(embedding_model, '') COLLATE "C" > $2
+     WHERE workspace_id = $1 AND text <> '' AND coalesce(embedding_model, '') COLLATE "C" > $2
      ORDER BY coalesce(embedding_model, '') COLLATE "C" LIMIT 1000)
 ) due ORDER BY random() LIMIT 64"""
 
