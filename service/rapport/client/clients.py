@@ -15,7 +15,10 @@ from rapport.client.connection import DEFAULT_ADDRESS, Connection, File
 from rapport.client.errors import CallError
 from rapport.client.methods import Method
 from rapport.client.retries import Attempts
+from rapport.tools.invocation import Arguments, BadToolCallError, ToolResult, read_tool_call
 from rapport.v1.people_facts_pb2 import ExportPersonRequest, ExportPersonResponse
+
+_METHODS = {method.name: method for method in vars(Api).values() if isinstance(method, Method)}
 
 
 class _BaseClient(Api):
@@ -95,6 +98,14 @@ class Client(_BaseClient):
         parts = self._pages(Api.export_person, ExportPersonRequest(person_id=person_id))
         return _merged(list(parts))
 
+    def run_tool(self, name: str, arguments: Arguments = None) -> ToolResult:
+        """Runs a model's tool call, on a client from `for_turn`. A refusal is a result too."""
+        try:
+            tool, request = read_tool_call(name, arguments)
+            return ToolResult(tool.report(self._send(_METHODS[tool.call], request)))
+        except (BadToolCallError, CallError) as error:
+            return _refusal(error)
+
     def close(self) -> None:
         if channel := self._channel_to_close():
             channel.close()
@@ -132,6 +143,14 @@ class AsyncClient(_BaseClient):
         parts = self._pages(Api.export_person, ExportPersonRequest(person_id=person_id))
         return _merged([part async for part in parts])
 
+    async def run_tool(self, name: str, arguments: Arguments = None) -> ToolResult:
+        """Runs a model's tool call, on a client from `for_turn`. A refusal is a result too."""
+        try:
+            tool, request = read_tool_call(name, arguments)
+            return ToolResult(tool.report(await self._send(_METHODS[tool.call], request)))
+        except (BadToolCallError, CallError) as error:
+            return _refusal(error)
+
     async def close(self) -> None:
         if channel := self._channel_to_close():
             await channel.close()
@@ -165,6 +184,14 @@ def _bearer(credential: str) -> tuple[tuple[str, str], ...]:
     if not (credential.isascii() and credential.isprintable()):
         raise ValueError("The key holds characters that no key has. Copy it again.")
     return (("authorization", f"Bearer {credential}"),) if credential else ()
+
+
+def _refusal(error: BadToolCallError | CallError) -> ToolResult:
+    if isinstance(error, BadToolCallError):
+        return error.result
+    if error.reason == "WRONG_CREDENTIAL":  # The program's mistake, which no model can mend.
+        raise error
+    return ToolResult.refusal(error.code.name, error.reason, error.message)
 
 
 def _next_request(request: Any, page: Any) -> Any:

@@ -1,0 +1,7 @@
+"""Pure functions from Slack's payloads to Rapport's requests. They call nothing."""
+
+from rapport.slack.channels import conversation_kind
+from rapport.slack.events import request_for, speaker_id
+from rapport.slack.users import account, is_outsider
+
+__all__ = ["account", "conversation_kind", "is_outsider", "request_for", "speaker_id"]

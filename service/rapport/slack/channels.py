@@ -1,0 +1,43 @@
+"""Who can read a Slack conversation. Where that is unclear, it counts as external."""
+
+from rapport.slack.users import Payload
+from rapport.v1.resources_pb2 import (
+    CONVERSATION_KIND_DIRECT,
+    CONVERSATION_KIND_EXTERNAL,
+    CONVERSATION_KIND_GROUP,
+    CONVERSATION_KIND_PUBLIC,
+    ConversationKind,
+)
+
+_OPEN_TO_OTHERS = (
+    "is_ext_shared",
+    "is_pending_ext_shared",
+    "pending_shared",
+    "pending_connected_team_ids",
+)
+
+
+def conversation_kind(
+    channel: Payload, home: str, *, has_outsiders: bool | None = None
+) -> ConversationKind.ValueType:
+    """The kind of a conversation object, as conversations.info returns it to the bot.
+
+    The object doesn't tell of guests, so `has_outsiders` must: does any member pass `is_outsider`?
+    """
+    if any(map(channel.get, _OPEN_TO_OTHERS)):
+        return CONVERSATION_KIND_EXTERNAL
+    if channel.get("is_im"):
+        return CONVERSATION_KIND_DIRECT
+    home_is_organisation = home.startswith("E")
+    shared = channel.get("is_shared") or channel.get("is_org_shared")
+    shared_inside = home_is_organisation and channel.get("is_org_shared")
+    if has_outsiders or has_outsiders is None or (shared and not shared_inside):
+        return CONVERSATION_KIND_EXTERNAL
+    if channel.get("is_private") or channel.get("is_mpim") or channel.get("is_group"):
+        return CONVERSATION_KIND_GROUP
+    if not (channel.get("is_channel") and channel.get("is_private") is False):
+        return CONVERSATION_KIND_EXTERNAL
+    # One team's public channel is closed to the organisation's other teams.
+    if home_is_organisation and not channel.get("is_global_shared"):
+        return CONVERSATION_KIND_GROUP
+    return CONVERSATION_KIND_PUBLIC

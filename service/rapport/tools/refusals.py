@@ -1,0 +1,38 @@
+"""What a model should do after each refusal."""
+
+_FIX_AND_RETRY = "Correct the arguments and call it again."
+_GO_ON = "Go on without memory for this message, and don't say that anything was saved or removed."
+
+_NEXT_STEPS = {
+    "INVALID_FIELD": _FIX_AND_RETRY,
+    "TOO_LARGE": "Make it shorter, keeping to one point, and call it again.",
+    "INVALID_PAGE_TOKEN": "Call recall again without page_token.",
+    "SECRET_DETECTED": (
+        "Don't retry, reword or repeat it. Tell the person that you don't keep secrets."
+    ),
+    "EXCERPT_NOT_IN_MESSAGE": (
+        "Copy it from their current message and call it again. If they didn't ask for this in "
+        "that message, leave their name as it is."
+    ),
+    "NAME_NOT_IN_EXCERPT": (
+        "Call it again with the name exactly as they wrote it. If they gave none, save none."
+    ),
+    "FACT_NOT_FOUND": (
+        "Call recall without a query for the ids of the speaker's own facts. If it isn't listed, "
+        "it is gone or can't be changed from here."
+    ),
+    "FACT_LIMIT_REACHED": (
+        "Ask the person which fact to drop, or pass an outdated fact's id as replaces."
+    ),
+    "TEXT_BARRED": "Don't retry or reword it. Store it only if they say it again.",
+}
+# The write may have gone through, and it is safe to repeat.
+_PASSING = {"UNAVAILABLE", "DEADLINE_EXCEEDED", "OVERLOADED"}
+
+
+def refusal_text(status: str, reason: str, message: str) -> str:
+    if not reason:  # Not Rapport's words, but the network's.
+        message = "Memory did not answer."
+    if _PASSING & {status, reason}:
+        return f"Not confirmed: {message} Call it once more. If that fails too: {_GO_ON}"
+    return f"Refused: {message} {_NEXT_STEPS.get(reason, f'Do not retry. {_GO_ON}')}"
