@@ -17,5 +17,5 @@ async def connect(url: str, **options: Any) -> "asyncpg.Connection[Any]":
         connection.terminate()
         raise
     connection.terminate()
-    connection = await asyncpg.connect(url, **options, statement_cache_size=0)
-    return connection
+    pooled: asyncpg.Connection[Any] = await asyncpg.connect(url, **options, statement_cache_size=0)
+    return pooled
