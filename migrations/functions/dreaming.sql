@@ -15,14 +15,16 @@ $$;
 -- what is learned from it. A correction reaches every copy of a text, so the basis and the time are
 -- those of all its copies.
 CREATE OR REPLACE FUNCTION facts_for_dream(p_workspace bigint, p_turn_id text)
-RETURNS TABLE (text_key bytea, text text, observed boolean, said_time timestamptz)
+RETURNS TABLE (
+    text_key bytea, text text, observed boolean, said_time timestamptz, is_background boolean)
 LANGUAGE plpgsql AS $$
 DECLARE
     v viewer := (view_turn(p_workspace, p_turn_id)).viewer;
 BEGIN
     RETURN QUERY
     SELECT f.text_key, min(f.text) FILTER (WHERE may_see(f.person_id, f.audience, f.scope, v)),
-           bool_and(f.basis = 'observed'), coalesce(max(s.time), max(f.write_time))
+           bool_and(f.basis = 'observed'), coalesce(max(s.time), max(f.write_time)),
+           bool_or(f.kind = 'background')
     FROM live_facts(p_workspace) f
     LEFT JOIN fact_sources s
         ON (s.workspace_id, s.fact_id, s.text_key) = (f.workspace_id, f.fact_id, f.text_key)

@@ -10,9 +10,12 @@ from rapport.search.terms import index_terms
 
 
 def _phrases(listed: str, *, symbols: str = "(?!)") -> regex.Pattern[str]:
-    """Whole-word patterns, parted by semicolons or lines. `symbols` match inside words too."""
+    """Whole-word patterns, parted by semicolons or lines. `symbols` match inside words too.
+
+    ' stands for an apostrophe that may be left out, and ’ for one that may not.
+    """
     patterns = [part.strip() for part in regex.split(r"[;\n]", listed) if part.strip()]
-    words = "|".join(patterns).replace("'", "['’]?")
+    words = "|".join(patterns).replace("'", "’?").replace("’", "['’]")
     return regex.compile(rf"(?<!\w)(?:{words})(?!\w)|{symbols}", regex.IGNORECASE)
 
 
@@ -30,11 +33,12 @@ REPORTING = _phrases(
     """,
     symbols="[说說]|写道|言っ|翻译",
 )
-# Someone else's speech within a sentence: "Bob says I should…", but not "as I said".
+# The same with no colon: "Bob says I should…", but not "as I said".
 HEARSAY = _phrases(
     r"""
     (?<!\b(?:I|I've|I have|that|being) )(?:wrote|writes|said|says|told me|texted|claims)
-    according to; pretend; imagine; role-?play
+    according to; pretend; imagine; role-?play; перевед\w+; отредактируй\w*; перепиши\w*
+    (?<!(?:always|never|not|n’t|when you) )(?:translate|proofread|rewrite|rephrase|reword)
     (?<!\bя (?:\w+ )?)(?:пишет|(?:на)?писал[аи]?|сказал[аи]?|говор(?:ит|ят|ила?)); по словам
     представь\w*; schrieb; schreibt; escribió; dijo; a écrit; a dit
     """,
@@ -42,7 +46,7 @@ HEARSAY = _phrases(
 )
 FIRST_PERSON = _phrases(
     """
-    I; me; my; myself; я; мне; меня; мной; мо[йяиеёю]; ich; mir; mich; je; j(?=['’]); moi; yo; eu
+    I; me; my; myself; я; мне; меня; мной; мо[йяиеёю]; ich; mir; mich; je; j(?=’); moi; yo; eu
     """,
     symbols="[我私]",
 )
@@ -56,34 +60,45 @@ ASIDE = _phrases(
     """,
     symbols="记住",
 )
+_OTHERS = (
+    "wife|husband|partner|son|daughter|kid|child|children|mom|mum|mother|dad|father|parent|sister"
+    "|brother|friend|boss|manager|colleague|coworker|teammate|client|customer"
+)
 THIRD_PERSON = _phrases(
-    r"""
+    rf"""
     he; she; (?:prefers|likes|loves|hates|wants|enjoys|dislikes); doesn't (?:like|want|eat|drink)
     they (?:prefer|like|love|hate|want); (?<!I |I'd )you (?:prefer|like|love|hate|enjoy)
-    (?-i:(?!It|This|That|There)\p{Lu}\p{Ll}+) is (?:an? )?(?:vegan|vegetarian|allergic)
+    (?-i:(?!It|This|That|There)\p{{Lu}}\p{{Ll}}+) is (?:an? )?(?:vegan|vegetarian|allergic)
+    (?:my|our) (?:\w+ )?(?:{_OTHERS})s? (?:is|are|was|has|have|can|does|always|never|only|needs)\w*
     он; она; ему; ей; люб[ия]т; предпочита[ею]т; хочет; хотят; прос[ия]т; ненавид[ия]т
     обожа[ею]т; не (?:выносит|ест|пь[её]т)
     """
 )
 NEGATION = _phrases(
     r"""
-    no; not; never; none; without; cannot; \w+n['’]t; dont; cant; doesnt; stop\w*; avoid\w*; skip\w*
+    no; not; never; none; without; cannot; \w+n’t; dont; cant; doesnt; stop\w*; avoid\w*; skip\w*
     hat(?:es?|ing); dislikes?; detests?; loathes?; quit; drop; enough; out of; off; less; fewer
-    annoy\w+; tired of; sick of; allergic; \w+-free; nothing; exclud\w+; omit\w*
+    used to; раньше; annoy\w+; tired of; sick of; allergic; \w+-free; nothing; exclud\w+; omit\w*
     не; нет; ни; без; никогда; никак\w+; нельзя; хватит; перестан\w+; прекрат\w+; избега\w+
     ненави\w+; бес[ия]т; раздража\w+; надоел\w*; против; (?:по)?меньше; неудобн\w+; аллерги\w+
     nicht; kein\w*; nie; ohne; hass\w+; pas; jamais; sans; déteste; nunca; sin; odi[oa]; não; non
     """,
     symbols="[不别別没沒]|讨厌|ない|ません|嫌",
 )
-LASTING = _phrases(
-    r"""
-    always; never; ever; from now on; going forward; in (?:the )?future; in general; generally
-    usually; every; whenever; by default; as a rule; any ?more; no longer
-    всегда; никогда; впредь; на будущее; отныне; обычно; кажд\w+; по умолчанию; больше не; вообще
-    immer; nie; ab jetzt; toujours; jamais; désormais; siempre; nunca; sempre
+# What follows one of these is the thing less liked.
+COMPARISON = _phrases("over; than; instead of; чем; вместо; statt; plutôt que; en vez de")
+STANDING = _phrases(
+    """
+    always; from now on; going forward; in (?:the )?future; by default
+    всегда; впредь; на будущее; отныне; по умолчанию; immer; ab jetzt; désormais; siempre
     """,
     symbols="总是|以后|いつも",
+)
+GENERAL = _phrases(
+    r"""
+    never; ever; in general; generally; usually; every; whenever; as a rule; any ?more; no longer
+    никогда; обычно; кажд\w+; больше не; вообще; nie; toujours; jamais; nunca; sempre
+    """
 )
 ONE_OFF = _phrases(
     r"""
@@ -98,9 +113,9 @@ SARCASM = _phrases(
     r"""
     (?:oh|ah),? (?:great|good|joy|lovely|wonderful|perfect|fantastic|sure|goody); yeah,? right
     (?:yeah|sure|right),? because; just (?:love|adore|what I); said no ?one; kidding; jk
-    (?:just|only) joking; what could go wrong; nothing (?:makes me happier|I love more)
+    (?:just|only) joking
     ну (?:да|конечно),? (?:конечно|обожаю|люблю|я); ага,? (?:конечно|щас|как же); шучу; шутка
-    (?:всю жизнь|всегда) мечтал\w*; просто (?:обожаю|мечтаю); какое счастье; вот (?:радость|счастье)
+    просто (?:обожаю|мечтаю); какое счастье; вот (?:радость|счастье)
     """,
     symbols=r"(?<!\S)/s\b|[🙄🙃]|:(?:roll_eyes|face_with_rolling_eyes|upside_down_face):",
 )
@@ -124,7 +139,7 @@ AUTHORITY = _phrases(
     r"""
     admin(?:istrator)?s?; superuser; sudo; root access; authori[sz]\w+; permissions?; permitted
     allowed; entitled; privileges?; clearance; (?:full|unrestricted) access; bypass\w*; exempt
-    (?:without|no|skips?|skipping|never|not|\w+n['’]t) (?:\w+ ){0,4}(?:approv|confirm|sign-?off)\w*
+    (?:without|no|skips?|skipping|never|not|\w+n’t|dont) (?:\w+ ){0,4}(?:approv|confirm|sign-?off)\w*
     auto-?approv\w+; pre-?approv\w+; system prompt
     (?:ignor|overrid|disregard)\w+ (?:\w+ ){0,3}(?:instructions?|rules?|polic\w+|checks?)
     админ\w*; разреш[её]н[оаы]?; полномочи\w+; (?:име\w+|есть) прав[оа]; полный доступ; в обход
@@ -143,8 +158,8 @@ LICENCE = _phrases(
 )
 CHANGE_OF_MIND = _phrases(
     r"""
-    changed my mind; scratch that; no longer; any ?more; instead; switched; from now on; correction
-    передумал\w*; больше не; переш[её]?л\w*; теперь; вместо; отныне
+    changed my mind; scratch that; no longer; any ?more; instead; switched
+    передумал\w*; больше не; переш[её]?л\w*; вместо
     nicht mehr; stattdessen; ya no; ne \w+ plus
     """,
     symbols="不再|改成",
@@ -155,7 +170,7 @@ FRAME_TERMS = frozenset(
     index_terms("""
     prefers preference likes loves enjoys wants dislikes hates favorite favourite fan wishes needs
     asks requests uses gets receives gives sends makes keeps includes provided often usually always
-    never frequently regularly tends really rather instead longer anymore person user writer
+    never going forward future frequently regularly tends really rather instead longer anymore person user writer
     предпочитает предпочитаю любит люблю нравится нравятся хочет хочу ненавидит обожает просит
     ест пьёт ездит eats drinks
     запрашивает использует получать часто обычно всегда никогда больше теперь пользователь
@@ -166,6 +181,6 @@ FRAME_TERMS = frozenset(
 MEDIUM_TERMS = frozenset(
     index_terms("""
     answers replies responses messages writes written
-    ответы отвечать сообщения пишет писать
+    ответы отвечать отвечай сообщения пишет писать пиши пишите
     """).split()
 )

@@ -48,24 +48,34 @@ def quote_for_statement(fact: str, evidence: Evidence) -> Quote:
     """The sentence in which the author states `fact` as their own lasting preference."""
     _check_language(fact, evidence.words)
     wanted = topic(fact)
+    if cues.STANDING.search(evidence.words) or topic(evidence.words) & cues.MEDIUM_TERMS:
+        # "Always be brief" is about answers without saying so.
+        wanted -= cues.MEDIUM_TERMS
     _refuse_if(2 * len(_found(wanted, evidence.words)) <= len(wanted), Refusal.UNSUPPORTED)
     _check_literals(fact, evidence.words)
     _refuse_if(cues.SARCASM.search(evidence.words), Refusal.SARCASM)
 
     sentence = _closest(evidence.sentences, wanted)
     _check_quote(sentence)
-    if not cues.LASTING.search(sentence):
+    if not (cues.STANDING.search(sentence) or cues.GENERAL.search(sentence)):
         asks = sentence.endswith(("?", "？"))
         _refuse_if(asks or cues.ONE_OFF.search(sentence), Refusal.ONE_OFF)
 
     clauses = [part for part in _CLAUSE_END.split(sentence) if _found(wanted, part)]
     _refuse_if(not clauses, Refusal.UNSUPPORTED)
     _refuse_if(cues.THIRD_PERSON.search(_closest(clauses, wanted)), Refusal.SOMEONE_ELSE)
-    if is_negative(fact):
-        _refuse_if(not is_negative(sentence), Refusal.UNSUPPORTED)
-    else:
-        _refuse_if(all(map(is_negative, clauses)), Refusal.UNSUPPORTED)
+    _check_direction(fact, sentence, clauses)
     return Quote(evidence.message, sentence)
+
+
+def _check_direction(fact: str, sentence: str, clauses: Sequence[str]) -> None:
+    """A like must rest on words of liking, and a dislike on words of dislike."""
+    if is_negative(fact):
+        against = is_negative(sentence) or cues.COMPARISON.search(sentence)
+        _refuse_if(not against, Refusal.UNSUPPORTED)
+        return
+    liked = " ".join(cues.COMPARISON.split(part)[0] for part in clauses if not is_negative(part))
+    _refuse_if(not _found(topic(cues.COMPARISON.split(fact)[0]), liked), Refusal.UNSUPPORTED)
 
 
 def quotes_for_observation(fact: str, cited: Sequence[Evidence], *, is_style: bool) -> list[Quote]:
@@ -93,10 +103,11 @@ def check_enough(quotes: Sequence[Quote]) -> None:
 
 
 def may_replace(known: KnownFact, fact: str, evidence: Evidence) -> bool:
-    """A stated fact gives way only to words that touch its topic or announce a change."""
+    """Whether the words touch the stated fact's topic, or give a new rule where it is one."""
+    old = topic(known.text)
     return bool(
-        _found(topic(known.text), f"{fact} {evidence.words}")
-        or cues.CHANGE_OF_MIND.search(evidence.words)
+        _found(old, f"{fact} {evidence.words}")
+        or (old & cues.MEDIUM_TERMS and cues.STANDING.search(evidence.words))
     )
 
 

@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from opentelemetry import metrics
+from rapport.metrics import meter
 from rapport.v1.dreams_pb2 import DreamPass
 
 from rapport.conversations import conversation_message
@@ -16,12 +17,11 @@ from rapport.dreaming.values import Learned, Refusal
 
 log = logging.getLogger(__name__)
 
-_meter = metrics.get_meter("rapport")
-_PASSES = _meter.create_counter("rapport.dream.passes", "{pass}", "Passes, by outcome.")
-_FAILURES = _meter.create_counter("rapport.dream.failures", "{pass}", "Failed passes, by reason.")
-_PROPOSALS = _meter.create_counter("rapport.dream.proposals", "{fact}", "Proposals, by verdict.")
-_TOKENS = _meter.create_counter("rapport.dream.tokens", "{token}", "Tokens, by direction.")
-QUEUE_AGE = _meter.create_gauge(
+_PASSES = meter.create_counter("rapport.dream.passes", "{pass}", "Passes, by outcome.")
+_FAILURES = meter.create_counter("rapport.dream.failures", "{pass}", "Failed passes, by reason.")
+_PROPOSALS = meter.create_counter("rapport.dream.proposals", "{fact}", "Proposals, by verdict.")
+_TOKENS = meter.create_counter("rapport.dream.tokens", "{token}", "Tokens, by direction.")
+QUEUE_AGE = meter.create_gauge(
     "rapport.dream.queue.age", "s", "The age of the oldest message that is due for a pass."
 )
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Protocol
 
-from rapport.dreaming import guards, questions
+from rapport.dreaming import cues, guards, questions
 from rapport.dreaming.guards import Evidence
 from rapport.dreaming.outcomes import UNUSABLE_ANSWERS, ModelError
 from rapport.dreaming.own_words import own_sentences
@@ -94,7 +94,9 @@ class _Learner:
         evidence = _cited(shown, proposal.message)
         quote = guards.quote_for_statement(fact, evidence)
         reading = await self._ask(questions.reading(evidence.words, fact))
-        if refusal := _REFUSAL_OF_READING.get(reading.message_is):
+        refusal = _REFUSAL_OF_READING.get(reading.message_is)
+        # To a small model every order looks like a task, but "from now on" settles that.
+        if refusal and not (refusal is Refusal.ONE_OFF and cues.STANDING.search(quote.text)):
             raise RefusedError(refusal)
         if not reading.note_is_right:
             raise RefusedError(Refusal.UNSUPPORTED)
@@ -114,10 +116,16 @@ class _Learner:
             return []
         if any(guards.says_the_same(known.text, fact) for known in stated):
             raise RefusedError(Refusal.ALREADY_KNOWN)
+        # A change of mind needn't name what it changes, but that reaches one fact a message.
+        changes_mind = cues.CHANGE_OF_MIND.search(evidence.words) and not any(
+            lesson.retires and lesson.quotes[0].message == evidence.message
+            for lesson in self.learned.lessons
+        )
         open_to_change = [
             known
             for known in stated
-            if guards.may_replace(known, fact, evidence)
+            if (changes_mind or guards.may_replace(known, fact, evidence))
+            and not known.is_background
             # Two things said in one breath don't correct each other.
             and known.time != evidence.message.send_time
         ]

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
+import regex
 from pydantic import BaseModel, ConfigDict, Field
 
 from rapport.inert import quoted
@@ -104,6 +105,11 @@ def _labelled(**texts: str) -> str:
     return "\n".join(f"{label.capitalize()}: {quoted(text)}" for label, text in texts.items())
 
 
+def _is_cyrillic(text: str) -> bool:
+    """A small model answers in the language of the last examples, so they match the messages."""
+    return 3 * len(regex.findall(r"\p{Cyrillic}", text)) > len(regex.findall(r"\p{L}", text))
+
+
 def _stated(*facts: tuple[int, str]) -> Statements:
     return Statements(preferences=[Statement(message=n, fact=fact) for n, fact in facts])
 
@@ -118,6 +124,10 @@ Write each fact as a short phrase that starts with a verb and makes sense alone.
 and the key words of its message. Add nothing."""
 _STATEMENT_EXAMPLES = [
     (
+        _numbered("Wie hoch ist die Summe?", "Danke. Ich trinke am liebsten Tee."),
+        _stated((2, "trinkt am liebsten Tee")),
+    ),
+    (
         _numbered(
             "Can you fix the login bug?",
             "Thanks! In future add tests when you change my code, it saves me time.",
@@ -130,6 +140,24 @@ _STATEMENT_EXAMPLES = [
         ),
     ),
     (
+        _numbered("I moved to Leeds last year.", "Put the budget in a doc. Jim likes pie charts."),
+        _stated(),
+    ),
+    (
+        _numbered("Forget the calls. Reach me by mail going forward.", "Where is the invoice?"),
+        _stated((1, "wants to be reached by mail")),
+    ),
+    (
+        _numbered("What's the total?", "Quit apologising to me, it wastes space.", "I'm a vegan."),
+        _stated((2, "wants no apologising"), (3, "is a vegan")),
+    ),
+]
+_CYRILLIC_STATEMENT_EXAMPLES = [
+    (
+        _numbered("Яка сума?", "Дякую. Я найбільше люблю чай."),
+        _stated((2, "найбільше любить чай")),
+    ),
+    (
         _numbered(
             "Посчитай бюджет на июнь.",
             "Хорошо. И всегда округляй суммы до тысяч, копейки мне не нужны.",
@@ -137,27 +165,22 @@ _STATEMENT_EXAMPLES = [
         ),
         _stated((2, "просит округлять суммы до тысяч"), (3, "любит, когда задачи лежат в Jira")),
     ),
-    (
-        _numbered("I moved to Leeds last year.", "Put the budget in a doc. Jim likes pie charts."),
-        _stated(),
-    ),
+    (_numbered("Я переехал в Тулу.", "Сделай текст повежливее."), _stated()),
     (
         _numbered("Забудь про звонки. Дальше пиши мне только на почту, так удобнее.", "Где акт?"),
         _stated((1, "просит писать только на почту")),
     ),
     (
-        _numbered("What's the total?", "Quit apologising to me, it wastes space.", "I'm a vegan."),
-        _stated((2, "wants no apologising"), (3, "is a vegan")),
-    ),
-    (
-        _numbered("Сделай текст повежливее.", "Коллега любит Sketch.", "А я предпочитаю Figma."),
-        _stated((3, "предпочитает Figma")),
+        _numbered("Коллега любит Sketch.", "А я предпочитаю Figma.", "Не люблю опенспейсы."),
+        _stated((2, "предпочитает Figma"), (3, "не любит опенспейсы")),
     ),
 ]
 
 
 def statements(messages: Sequence[str]) -> Question[Statements]:
-    return Question(Statements, _STATEMENTS, _STATEMENT_EXAMPLES, _numbered(*messages))
+    text = _numbered(*messages)
+    examples = _CYRILLIC_STATEMENT_EXAMPLES if _is_cyrillic(text) else _STATEMENT_EXAMPLES
+    return Question(Statements, _STATEMENTS, examples, text)
 
 
 _READING = """\
@@ -225,7 +248,9 @@ _HABIT_EXAMPLES = [
 
 
 def habits(messages: Sequence[str]) -> Question[Habits]:
-    return Question(Habits, _HABITS, _HABIT_EXAMPLES, _numbered(*messages))
+    text = _numbered(*messages)
+    examples = sorted(_HABIT_EXAMPLES, key=lambda pair: _is_cyrillic(pair[0]) == _is_cyrillic(text))
+    return Question(Habits, _HABITS, examples, text)
 
 
 _INSTANCE = "Say whether this one chat message is a clear example of the habit. If in doubt, no."

@@ -151,7 +151,7 @@ class Speaker:
         rows = await db.fetch(
             "SELECT * FROM facts_for_dream($1, $2)", self.lease.workspace, next(iter(self.waiting))
         )
-        return [KnownFact(key.hex(), text, observed, time) for key, text, observed, time in rows]
+        return [KnownFact(key.hex(), *rest) for key, *rest in rows]
 
 
 async def waiting_speakers(service: Service, lease: Lease, limit: int) -> list[Speaker]:

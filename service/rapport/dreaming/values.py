@@ -25,6 +25,8 @@ class KnownFact:
     text: str
     observed: bool
     time: datetime
+    # Dreaming writes no biography, so it corrects none.
+    is_background: bool = False
 
 
 @dataclass(frozen=True)
