@@ -1,14 +1,25 @@
 """`rapport keys` and `rapport secret`. They work on the database, with or without a server."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from rapport.auth.scopes import Scope
 from rapport.cli.options import database_options, option, read_settings
+from rapport.cli.output import json_option, print_items
 
 if TYPE_CHECKING:
-    from rapport.database import Database
+    from rapport.database import Database, Row
+
+_COLUMNS: dict[str, Callable[["Row"], str]] = {
+    "ID": lambda key: key["key_id"],
+    "WORKSPACE": lambda key: key["workspace"],
+    "SCOPES": lambda key: ",".join(key["scopes"]),
+    "CREATED": lambda key: f"{key['create_time']:%Y-%m-%d}",
+    "STATE": lambda key: "revoked" if key["revoke_time"] else "active",
+    "LABEL": lambda key: key["label"],
+}
 
 
 @click.group()
@@ -47,24 +58,20 @@ def create(workspace: str, scopes: list[Scope], label: str, **values: Any) -> No
 
 @keys.command("list")
 @option("--workspace", help="Only this workspace's keys.")
+@json_option
 @database_options
-def list_(workspace: str | None, **values: Any) -> None:
+def list_(workspace: str | None, as_json: bool, **values: Any) -> None:
     """List the keys by their ids."""
     from rapport.auth.keys import list_keys
     from rapport.cli.storage import on_migrated
 
-    for key in on_migrated(read_settings(values), lambda db: list_keys(db, workspace)):
-        state = "revoked" if key["revoke_time"] else "active"
-        created = f"{key['create_time']:%Y-%m-%d}"
-        row = (
-            key["key_id"],
-            key["workspace"],
-            ",".join(key["scopes"]),
-            created,
-            state,
-            key["label"],
-        )
-        click.echo("\t".join(row))
+    found = on_migrated(read_settings(values), lambda db: list_keys(db, workspace))
+    print_items(found, _COLUMNS, as_json, "There are no keys.", _key_json)
+
+
+def _key_json(key: "Row") -> object:
+    times = {name: key[name] and key[name].isoformat() for name in ("create_time", "revoke_time")}
+    return dict(key) | times
 
 
 @keys.command()
@@ -85,7 +92,9 @@ def secret() -> None:
 
 
 @secret.command()
-@option("--end-live-turns", is_flag=True, help="Refuse the tokens of the old secret: after a leak.")
+@click.option(
+    "--end-live-turns", is_flag=True, help="Refuse the tokens of the old secret: after a leak."
+)
 @database_options
 def rotate(end_live_turns: bool, **values: Any) -> None:
     """Sign with a new secret. Running servers follow within seconds."""

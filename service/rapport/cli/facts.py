@@ -1,0 +1,167 @@
+"""`rapport facts`."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from rapport.cli.imports import import_facts
+from rapport.cli.output import as_dict, json_option, moment, print_items, print_json, tell, word
+from rapport.cli.remote import by_account_option, connected, limit_option, person_id, up_to
+
+if TYPE_CHECKING:
+    from rapport.client import Client
+    from rapport.v1.people_facts_pb2 import FactRevision
+    from rapport.v1.resources_pb2 import Fact
+
+# Protobuf takes an enum value by its name.
+_KINDS: dict[str | None, Any] = {
+    None: "FACT_KIND_UNSPECIFIED",
+    "preference": "FACT_KIND_PREFERENCE",
+    "style": "FACT_KIND_COMMUNICATION_STYLE",
+    "background": "FACT_KIND_BACKGROUND",
+}
+_AUDIENCES: dict[str, Any] = {"private": "AUDIENCE_PRIVATE", "workspace": "AUDIENCE_WORKSPACE"}
+_AUDIENCE = click.Choice(list(_AUDIENCES), case_sensitive=False)
+_kind_option = click.option(
+    "--kind",
+    type=click.Choice(list(filter(None, _KINDS)), case_sensitive=False),
+    help="What it is about.",
+)
+
+
+def audience_of(fact: "Fact") -> str:
+    """With the one agent or conversation that it is held to."""
+    place = fact.conversation
+    scope = fact.agent_id or (place.id and f"{place.connector}:{place.id}")
+    return word(fact, "audience") + (f" ({scope})" if scope else "")
+
+
+def _kind_of(fact: "Fact | FactRevision") -> str:
+    return word(fact, "kind").removeprefix("communication_")
+
+
+_COLUMNS: dict[str, Callable[["Fact"], str]] = {
+    "ID": lambda fact: fact.id,
+    "KIND": _kind_of,
+    "BASIS": lambda fact: word(fact, "basis"),
+    "AUDIENCE": audience_of,
+    "TEXT": lambda fact: fact.text,
+}
+_HISTORY_COLUMNS: dict[str, Callable[["FactRevision"], str]] = {
+    "UNTIL": lambda state: moment(state.end_time) or "now",
+    "ENDED BY": lambda state: word(state, "ended_by"),
+    "KIND": _kind_of,
+    "BASIS": lambda state: word(state, "basis"),
+    "AUDIENCE": lambda state: word(state, "audience"),
+    "TEXT": lambda state: state.text,
+}
+
+
+@click.group()
+def facts() -> None:
+    """List, change and import the facts about people."""
+
+
+facts.add_command(import_facts, "import")
+
+
+@facts.command("list")
+@click.argument("person")
+@by_account_option
+@limit_option
+@json_option
+@connected
+def list_(
+    client: "Client", person: str, by_account: bool, limit: int | None, as_json: bool
+) -> None:
+    """List a person's facts, last written first."""
+    found = up_to(limit, client.list_facts.all, person_id=person_id(client, person, by_account))
+    print_items(found, _COLUMNS, as_json, "This person has no facts.")
+
+
+@facts.command()
+@click.argument("person")
+@click.argument("text")
+@by_account_option
+@_kind_option
+@click.option("--audience", type=_AUDIENCE, default="private", help="By default private.")
+@json_option
+@connected
+def add(
+    client: "Client",
+    person: str,
+    text: str,
+    by_account: bool,
+    kind: str | None,
+    audience: str,
+    as_json: bool,
+) -> None:
+    """Write a fact on a person's card."""
+    done = client.create_fact(
+        person_id=person_id(client, person, by_account),
+        text=text,
+        kind=_KINDS[kind],
+        audience=_AUDIENCES[audience],
+    )
+    _print_fact(done.fact, as_json)
+    if not done.created:
+        tell("It was there already.")
+
+
+@facts.command()
+@click.argument("fact_id")
+@click.argument("text", required=False)
+@_kind_option
+@click.option("--confirm", is_flag=True, help="Change nothing but make an observation stated.")
+@json_option
+@connected
+def edit(
+    client: "Client", fact_id: str, text: str | None, kind: str | None, confirm: bool, as_json: bool
+) -> None:
+    """Change a fact's text or kind."""
+    if text == "" or not (text or kind or confirm):
+        raise click.UsageError("give the new TEXT, --kind or --confirm")
+    done = client.update_fact(fact_id=fact_id, text=text or "", kind=_KINDS[kind])
+    _print_fact(done.fact, as_json)
+
+
+@facts.command()
+@click.argument("fact_id")
+@click.argument("audience", type=_AUDIENCE)
+@json_option
+@connected
+def audience(client: "Client", fact_id: str, audience: str, as_json: bool) -> None:
+    """Make a fact private, or open it to the workspace."""
+    done = client.set_fact_audience(fact_id=fact_id, audience=_AUDIENCES[audience])
+    _print_fact(done.fact, as_json)
+
+
+@facts.command()
+@click.argument("fact_id")
+@json_option
+@connected
+def delete(client: "Client", fact_id: str, as_json: bool) -> None:
+    """Forget a fact, with its copies and history."""
+    client.delete_fact(fact_id=fact_id)
+    if as_json:
+        print_json({"deleted": fact_id})
+    else:
+        tell("Deleted.")
+
+
+@facts.command()
+@click.argument("fact_id")
+@json_option
+@connected
+def history(client: "Client", fact_id: str, as_json: bool) -> None:
+    """List a fact's present and earlier states."""
+    states = up_to(None, client.list_fact_revisions.all, fact_id=fact_id)
+    print_items(states, _HISTORY_COLUMNS, as_json, "")
+
+
+def _print_fact(fact: "Fact", as_json: bool) -> None:
+    if as_json:
+        print_json(as_dict(fact))
+    else:
+        print_items([fact], _COLUMNS, False, "")

@@ -1,0 +1,156 @@
+"""`rapport people`."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import click
+
+from rapport.cli.imports import import_people
+from rapport.cli.output import (
+    as_dict,
+    harmless,
+    json_option,
+    moment,
+    print_items,
+    print_json,
+    print_table,
+    tell,
+    word,
+)
+from rapport.cli.remote import (
+    by_account_option,
+    connected,
+    find_person,
+    limit_option,
+    person_id,
+    up_to,
+)
+
+if TYPE_CHECKING:
+    from rapport.client import Account, Client, Person
+
+_COLUMNS: dict[str, Callable[["Person"], str]] = {
+    "ID": lambda person: person.person_id,
+    "NAME": lambda person: person.name,
+    "TITLE": lambda person: person.job_title,
+    "UNIT": lambda person: person.unit,
+    "STATE": lambda person: word(person, "state"),
+    "ACCOUNTS": lambda person: ", ".join(map(_account, person.accounts)),
+}
+
+
+@click.group()
+def people() -> None:
+    """Look up, import, export and erase people."""
+
+
+people.add_command(import_people, "import")
+
+
+@people.command("list")
+@click.argument("words", nargs=-1)
+@limit_option
+@json_option
+@connected
+def list_(client: "Client", words: tuple[str, ...], limit: int | None, as_json: bool) -> None:
+    """List everyone, or those who match WORDS.
+
+    Each must begin a word of the person's id, directory data or accounts.
+    """
+    found = up_to(limit, client.list_people.all, query=" ".join(words))
+    if_empty = "Nobody matches." if words else "There is nobody yet. Try 'rapport people import'."
+    print_items(found, _COLUMNS, as_json, if_empty)
+
+
+@people.command()
+@click.argument("title", nargs=-1, required=True)
+@limit_option
+@json_option
+@connected
+def find(client: "Client", title: tuple[str, ...], limit: int | None, as_json: bool) -> None:
+    """Find active members by job title.
+
+    "testers" finds "Senior Tester".
+    """
+    found = up_to(limit, client.find_people_by_title.all, job_title=" ".join(title))
+    if_empty = "No active member has that job title. 'rapport people list WORDS' searches names."
+    print_items(found, _COLUMNS, as_json, if_empty)
+
+
+@people.command()
+@click.argument("person")
+@by_account_option
+@json_option
+@connected
+def show(client: "Client", person: str, by_account: bool, as_json: bool) -> None:
+    """Show a person's directory data and accounts."""
+    found = find_person(client, person, by_account)
+    if as_json:
+        print_json(as_dict(found))
+        return
+    rows = [
+        ("Id", found.person_id),
+        ("Name", found.name),
+        ("State", word(found, "state")),
+        ("Title", found.job_title),
+        ("Role", found.role),
+        ("Unit", found.unit),
+        *(("Policy", policy) for policy in found.policies),
+        *(("Account", _account(account)) for account in found.accounts),
+        ("Updated", moment(found.update_time)),
+    ]
+    print_table(row for row in rows if row[1])
+
+
+@people.command()
+@click.argument("person")
+@by_account_option
+@click.option("--json", is_flag=True, hidden=True, expose_value=False)
+@connected
+def export(client: "Client", person: str, by_account: bool) -> None:
+    """Print all that is stored about a person, as JSON."""
+    everything = as_dict(client.export(person_id(client, person, by_account)))
+    del everything["next_page_token"]
+    print_json(everything)
+
+
+@people.command()
+@click.argument("person")
+@by_account_option
+@click.option("--yes", "-y", is_flag=True, help="Don't ask first.")
+@json_option
+@connected
+def erase(client: "Client", person: str, by_account: bool, yes: bool, as_json: bool) -> None:
+    """Remove all that is stored about a person, for good."""
+    found = find_person(client, person, by_account)
+    if not yes:
+        name = found.name or ", ".join(map(_account, found.accounts))
+        who = harmless(f"{found.person_id} ({name})" if name else found.person_id)
+        question = f"Erase {who}, with all their facts and messages? This can't be undone."
+        click.confirm(question, abort=True, err=True)
+    client.erase_person(person_id=found.person_id)
+    if as_json:
+        print_json({"erased": found.person_id})
+    else:
+        tell("Erased.")
+
+
+@people.command("card-link")
+@click.argument("person")
+@by_account_option
+@json_option
+@connected
+def card_link(client: "Client", person: str, by_account: bool, as_json: bool) -> None:
+    """Print a one-time link to a person's own card."""
+    link = client.create_card_link(person_id=person_id(client, person, by_account))
+    if as_json:
+        print_json(as_dict(link))
+    else:
+        click.echo(harmless(link.url))
+        tell(f"Send it to that person alone. It works once, until {moment(link.expire_time)}.")
+
+
+def _account(account: "Account") -> str:
+    label = account.display_name or account.real_name or account.handle
+    notes = ", ".join(filter(None, (label, "bot" if account.is_bot else "")))
+    return f"{account.connector}:{account.external_id}" + (f" ({notes})" if notes else "")

@@ -1,0 +1,106 @@
+"""Imports the directory."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any, cast
+
+from google.protobuf.field_mask_pb2 import FieldMask
+
+from rapport.auth.keyring import Keyring
+from rapport.client import Client
+from rapport.errors import RapportError
+from rapport.imports.columns import Columns
+from rapport.imports.concurrency import in_parallel
+from rapport.imports.errors import RowError, quote
+from rapport.imports.person_rows import PEOPLE, read_person
+from rapport.imports.rows import Row
+from rapport.imports.staging import Conventions, Import, Progress
+from rapport.people.records import MAX_PEOPLE, read_record
+from rapport.v1.resources_pb2 import Person
+
+_BATCH_BYTES = 2**20
+# The server writes one batch while it checks the next.
+_CALLS_IN_FLIGHT = 2
+
+_TABLES = """
+CREATE TABLE people (line INTEGER PRIMARY KEY, person_id TEXT UNIQUE, emptied, record);
+CREATE TABLE accounts (connector, external_id, line, PRIMARY KEY (connector, external_id))
+    WITHOUT ROWID"""
+
+# The server's checks hash each account. Here the hashes are thrown away.
+_NO_SECRETS = Keyring(cast(Any, None), b"")
+
+_Batch = list[tuple[str, bytes]]
+
+
+class PeopleImport(Import):
+    def __init__(self, choices: Sequence[str], conventions: Conventions, keep_stored: bool) -> None:
+        super().__init__(Columns(PEOPLE, choices), conventions, _TABLES)
+        self._keep_stored = keep_stored
+        self.written = Counter(created=0, updated=0, stale=0)
+
+    def write(self, client: Client, progress: Progress) -> None:
+        for counts in in_parallel(partial(_send, client), self._batches(), _CALLS_IN_FLIGHT):
+            self.written.update(counts)
+            progress(counts.total())
+
+    def _stage(self, row: Row) -> None:
+        person, emptied = read_person(row, self.conventions)
+        try:
+            read_record(_NO_SECRETS, 0, person, "", frozenset())
+        except RapportError as error:
+            field, words = str(error).removeprefix(".").split(" ", 1)
+            header = next((c.header for c, _ in row.cells if c.field == field), field)
+            raise RowError(f"{header} {words}") from None
+
+        emptied = [] if self._keep_stored else emptied
+        staged = (",".join(emptied), person.SerializeToString())
+        if not self._db.execute(
+            "INSERT OR IGNORE INTO people VALUES (?, ?, ?, ?)",
+            (row.line, person.person_id, *staged),
+        ).rowcount:
+            line, *first = self._db.execute(
+                "SELECT line, emptied, record FROM people WHERE person_id = ?", (person.person_id,)
+            ).fetchone()
+            if tuple(first) != staged:
+                raise RowError(f"row {line} has the id {quote(person.person_id)} too.")
+            self.skip(row.line, f"it repeats row {line}.")
+            return
+        for account in person.accounts:
+            (line,) = self._db.execute(
+                "INSERT INTO accounts VALUES (?, ?, ?)"
+                " ON CONFLICT (connector, external_id) DO UPDATE SET line = line RETURNING line",
+                (account.connector, account.external_id, row.line),
+            ).fetchone()
+            if line != row.line:
+                name = quote(f"{account.connector}:{account.external_id}")
+                raise RowError(f"row {line} has the account {name} too.")
+        self.staged += 1
+        self.emptied.update(emptied)
+
+    def _batches(self) -> Iterator[_Batch]:
+        batch: _Batch = []
+        size = 0
+        for emptied, record in self._db.execute("SELECT emptied, record FROM people ORDER BY line"):
+            batch.append((emptied, record))
+            size += len(record)
+            if len(batch) == MAX_PEOPLE or size > _BATCH_BYTES:
+                yield batch
+                batch, size = [], 0
+        if batch:
+            yield batch
+
+
+def _send(client: Client, batch: _Batch) -> Counter[str]:
+    people = [Person.FromString(record) for _, record in batch]
+    done = client.upsert_people(people=people)
+    # Only a mask empties a field, and with a mask accounts can be replaced but not added.
+    if done.updated_count:
+        by_mask = defaultdict(list)
+        for (emptied, _), person in zip(batch, people, strict=True):
+            if emptied:
+                by_mask[emptied].append(person)
+        for emptied, group in by_mask.items():
+            client.upsert_people(people=group, update_mask=FieldMask(paths=emptied.split(",")))
+    return Counter(created=done.created_count, updated=done.updated_count, stale=done.stale_count)
