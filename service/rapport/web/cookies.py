@@ -1,0 +1,57 @@
+"""The cookies that hold a browser's secrets, and the form tokens that are bound to them."""
+
+import hmac
+from enum import StrEnum
+from typing import Any
+from urllib.parse import urlsplit
+
+from starlette.requests import Request
+from starlette.responses import Response
+
+from rapport.auth.keyring import Keyring
+
+
+class Role(StrEnum):
+    """Each has a cookie of its own, so that opening a card link signs no operator out."""
+
+    OPERATOR = "operator"
+    PERSON = "card"
+    VISITOR = "visit"  # Grants nothing. It binds the forms that sign in.
+
+
+class Cookies:
+    def __init__(self, keyring: Keyring, web_url: str) -> None:
+        address = urlsplit(web_url)
+        secure = address.scheme == "https"
+        self._keyring = keyring
+        self._attributes: dict[str, Any] = {
+            "path": address.path or "/",
+            "secure": secure,
+            "httponly": True,
+            "samesite": "lax",
+        }
+        # Cookies ignore ports. Replicas share this tag, and another Rapport on the host doesn't.
+        tag = keyring.digest(0, b"cookie", "")[:4].hex()
+        lock = "" if not secure else "__Secure-" if address.path else "__Host-"
+        self._prefix = f"{lock}rapport-{tag}-"
+
+    def read(self, request: Request, role: Role) -> str:
+        return request.cookies.get(self._prefix + role, "")
+
+    def write(self, response: Response, role: Role, secret: str) -> None:
+        response.set_cookie(self._prefix + role, secret, **self._attributes)
+
+    def clear(self, response: Response, role: Role) -> None:
+        response.delete_cookie(self._prefix + role, **self._attributes)
+
+    def form_token(self, secret: str) -> str:
+        return self._keyring.digest(0, b"form", secret).hex()
+
+    def sent_by_our_page(self, request: Request, role: Role, token: str) -> bool:
+        secret = self.read(request, role)
+        # A neighbour on this host or domain can plant a visitor's cookie, but not this header.
+        return (
+            request.headers.get("sec-fetch-site", "same-origin") in ("same-origin", "none")
+            and bool(secret)
+            and hmac.compare_digest(token.encode(), self.form_token(secret).encode())
+        )

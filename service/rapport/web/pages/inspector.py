@@ -1,0 +1,91 @@
+"""The real block for a person in a conversation, a turn or a run, with each fact's verdict."""
+
+import json
+
+from starlette.responses import Response
+
+from rapport.enums import CONVERSATION_KINDS
+from rapport.errors import RapportError, invalid
+from rapport.v1.actor_names_pb2 import ListActorsRequest
+from rapport.v1.context_assembly_pb2 import ExplainContextRequest
+from rapport.v1.people_facts_pb2 import ListPeopleRequest
+from rapport.v1.resources_pb2 import Conversation, Person
+from rapport.web import words
+from rapport.web.pages.card import every_fact, read_person
+from rapport.web.refusals import http_status
+from rapport.web.visit import Visit
+
+_MATCHES = 8
+_KNOWN_PLACES = 50
+# Stands for a conversation or an agent that has heard nothing yet.
+_ANY = "(inspector)"
+
+
+async def inspect(visit: Visit) -> Response:
+    """Asks by POST, which keeps the message out of the browser's history."""
+    if visit.person_id:
+        return await _inspect_person(visit, await read_person(visit))
+    matches = await visit.call(ListPeopleRequest(query=visit.query("q"), page_size=_MATCHES))
+    request = None
+    if visit.request.method == "POST":
+        subject = "run_id" if visit.field("subject") == "run" else "turn_id"
+        request = ExplainContextRequest()
+        setattr(request, subject, visit.field("id").strip())
+    return await _explain(visit, request, "inspector_start.html", matches=matches)
+
+
+async def _inspect_person(visit: Visit, person: Person) -> Response:
+    actors = await visit.call(ListActorsRequest(person_id=person.person_id))
+    agents = sorted({actor.agent_id for actor in actors.actors})
+    connector = person.accounts[0].connector if person.accounts else _ANY
+    kinds = {
+        name: Conversation(connector=connector, id=_ANY, kind=kind)
+        for name, kind in CONVERSATION_KINDS.number.items()
+        if name
+    }
+    known = await _places_heard_in(visit)
+    agent = visit.field("agent") or visit.query("agent") or next(iter(agents), "")
+
+    where = Conversation()
+    where.CopyFrom((kinds | known).get(visit.field("where"), kinds["direct"]))
+    if visit.field("conversation"):
+        where.id = visit.field("conversation")
+    where.connector = visit.field("connector") or where.connector
+    request = ExplainContextRequest(
+        person_id=person.person_id,
+        agent_id=agent or _ANY,
+        conversation=where,
+        text=visit.field("text"),
+    )
+    choices = {"agent": agent, "agents": agents, "kinds": kinds, "known": known}
+    return await _explain(visit, request, "inspector.html", person=person, **choices)
+
+
+async def _places_heard_in(visit: Visit) -> dict[str, Conversation]:
+    """Where the person's newest facts were said, by a value for the form."""
+    places: dict[str, Conversation] = {}
+    async for fact in every_fact(visit):
+        for place in (fact.conversation, *(source.conversation for source in fact.sources)):
+            if place.id and len(places) < _KNOWN_PLACES:
+                kind = words.CONVERSATION_KINDS[place.kind]
+                places[json.dumps([kind, place.connector, place.id])] = place
+    return places
+
+
+async def _explain(
+    visit: Visit, request: ExplainContextRequest | None, template: str, **values: object
+) -> Response:
+    result, status, problem = None, 200, ""
+    if request is not None:
+        try:
+            request.max_chars = _budget(visit.field("max_chars").strip())
+            result = await visit.call(request)
+        except RapportError as error:
+            status, problem = http_status(error), str(error)
+    return visit.render(template, status, result=result, problem=problem, **values)
+
+
+def _budget(typed: str) -> int:
+    if typed and not (typed.isdecimal() and len(typed) < 10):
+        raise invalid("The budget must be a whole number of up to nine digits.")
+    return int(typed or 0)
