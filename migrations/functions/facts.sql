@@ -121,7 +121,7 @@ BEGIN
     INSERT INTO fact_sources AS known
     SELECT p_workspace, v_fact.fact_id, p_text_key, p_channel, coalesce(t.message_key, ''),
            coalesce(t.agent_id, ''), p_basis, t.conversation, t.kind, t.thread_id, t.message_id,
-           p_quote, p_said_time
+           p_quote, CASE WHEN p_channel = 'card' THEN v_now ELSE p_said_time END
     FROM (SELECT 1) one
     LEFT JOIN turns t ON t.workspace_id = p_workspace AND t.turn_id = p_turn_id
     ON CONFLICT (workspace_id, fact_id, text_key, channel, message_key, agent_id) DO UPDATE
