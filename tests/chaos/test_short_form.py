@@ -1,0 +1,28 @@
+"""`make chaos`, cut down to one round and a few thousand requests."""
+
+from tests.chaos.fuzzing import fuzz
+from tests.chaos.history import violations
+from tests.chaos.trial import run_trial
+from tests.support.servers import Server
+
+
+def test_promises_hold_through_every_fault():
+    trial = run_trial(rounds=1, outage_seconds=2.5, seed=0)
+
+    assert violations(trial.history) == {}
+    assert trial.logged_errors == []
+    # Each check had something to judge.
+    succeeded = [event for event in trial.history if event.status == "OK"]
+    for evidence in ("wrote", "forgot", "saw", "lists_all_of", "granted_to"):
+        assert any(getattr(event, evidence) for event in succeeded), evidence
+    assert {"UNAVAILABLE", "DEADLINE_EXCEEDED", "TEXT_BARRED"} <= {e.status for e in trial.history}
+
+
+def test_no_generated_request_fails_the_server(own_database_url):
+    with Server(own_database_url) as server:
+        findings = fuzz(server, 4000, seed=0)
+        errors = [entry for entry in server.entries() if entry["level"] == "error"]
+
+    assert (errors, findings.faults) == ([], [])
+    assert findings.statuses["OK"] > 800
+    assert len(findings.never_succeeded) <= 4, findings.never_succeeded
