@@ -14,7 +14,7 @@ from rapport.errors import SetupError
 from rapport.sharding import prepare_for_citus, shard_functions, shard_tables
 
 _OLDEST_POSTGRES = 15
-_MIGRATION_LOCK = 0x726170706F7274  # "rapport"
+MIGRATION_LOCK = 0x726170706F7274  # "rapport"
 # Calls queue behind a migration that waits for a table, so it does not wait long.
 _LOCK_SECONDS = 3
 # Begins a migration after which the release before can still serve.
@@ -67,7 +67,7 @@ async def migrate(db: Database) -> list[str]:
     async with db.transaction() as tx:
         await _check_server(tx)
         await tx.execute("SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0")
-        await tx.execute("SELECT pg_advisory_xact_lock($1)", _MIGRATION_LOCK)
+        await tx.execute("SELECT pg_advisory_xact_lock($1)", MIGRATION_LOCK)
         await tx.execute(f"SET LOCAL lock_timeout = '{_LOCK_SECONDS}s'")
         try:
             return await _bring_up_to_date(tx)
@@ -107,7 +107,11 @@ async def _bring_up_to_date(tx: Queries) -> list[str]:
 
 async def _apply(tx: Queries, name: str) -> None:
     script = _scripts()[name]
-    await tx.execute(script)
+    try:
+        await tx.execute(script)
+    except (asyncpg.SyntaxOrAccessError, asyncpg.FeatureNotSupportedError) as error:
+        # These speak of the schema alone. Other errors may quote a row.
+        raise SetupError(f"can't apply {name}, so nothing was migrated: {error}") from None
     await tx.execute(_RECORD, name, _checksum(name), _release(), script.startswith(_COMPATIBLE))
 
 
