@@ -5,12 +5,13 @@ BIN := .venv/bin
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 PROVIDE := sh .ci/provide
 PROTOC = $(BIN)/python -m grpc_tools.protoc -I protos --python_out=$(1) --grpc_python_out=$(1) \
-	--mypy_out=quiet:$(1) --mypy_grpc_out=quiet:$(1) protos/rapport/v1/*.proto
+	--mypy_out=quiet:$(1) --mypy_grpc_out=quiet:$(1) protos/rapport/v1/*.proto && \
+	touch $(1)/rapport/v1/py.typed
 
 # protoc finds its plugins on PATH, and Debian keeps pgbouncer in /usr/sbin.
 TOOLS := PATH="$$PWD/$(BIN):$$PATH:/usr/sbin"
 
-.PHONY: help install run demo test lint stubs pins bench eval chaos postgres
+.PHONY: help install run demo test lint stubs docs pins bench eval chaos postgres
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -38,6 +39,9 @@ lint: .venv/.dev ## Check style, types, the protos, and that the stubs are fresh
 
 stubs: .venv/.dev ## Regenerate generated/ from protos/
 	$(TOOLS) $(call PROTOC,generated)
+
+docs: .venv/.dev ## Regenerate the pages on the API, settings and errors
+	$(BIN)/python docs/generate.py
 
 pins: ## Recompile constraints.txt from pyproject.toml (ARGS=--upgrade for newer versions)
 	@test -x $(BIN)/uv || $(MAKE) .venv/.dev
@@ -71,7 +75,9 @@ $(BIN)/pip:
 	@touch .venv/.runtime $@
 
 # Tried once, so that a machine that cannot have them is not asked for a password at each run.
-.venv/.test-programs: | $(BIN)/pip
+.venv/.test-programs: .ci/provide | $(BIN)/pip
 	@$(PROVIDE) pgbouncer || echo "Going on without PgBouncer."
 	@$(PROVIDE) chromium || echo "Going on without Chromium."
+	@$(PROVIDE) grpcurl || echo "Going on without grpcurl."
+	@$(PROVIDE) node || echo "Going on without Node.js."
 	@touch $@
