@@ -3,6 +3,7 @@
 from rapport.client.methods import PagedRpc, Rpc
 from rapport.v1 import actor_names_pb2 as names
 from rapport.v1 import context_assembly_pb2 as context
+from rapport.v1 import dreams_pb2 as dreams
 from rapport.v1 import people_facts_pb2 as facts
 from rapport.v1.resources_pb2 import Actor, Fact, Person
 
@@ -39,6 +40,8 @@ class Api:
     )
     export_person = Rpc(facts.ExportPersonRequest, facts.ExportPersonResponse, seconds=60)
     erase_person = Rpc(facts.ErasePersonRequest, facts.ErasePersonResponse, seconds=60)
+    dream = Rpc(dreams.DreamRequest, dreams.DreamResponse, seconds=600)
+    list_dreams = PagedRpc(dreams.ListDreamsRequest, dreams.ListDreamsResponse, dreams.DreamPass)
     list_audit_events = PagedRpc(
         facts.ListAuditEventsRequest, facts.ListAuditEventsResponse, facts.AuditEvent
     )

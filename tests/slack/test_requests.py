@@ -1,0 +1,172 @@
+"""From Slack's payloads to requests."""
+
+import pytest
+
+from rapport import slack
+from rapport.v1.resources_pb2 import ConversationKind
+from tests.slack.payloads import DM, HOME, PUBLIC, callback, changed, deleted, message, user
+
+GRID = {"id": "W1", "enterprise_id": "E1", "teams": ["T1", "T2"]}
+
+
+def request_for(event, envelope=(), **options):
+    known = {"user": user(), "channel": PUBLIC, "has_outsiders": False} | options
+    return slack.request_for(callback(event, **dict(envelope)), agent_id="a", home=HOME, **known)
+
+
+def word(kind):
+    return ConversationKind.Name(kind).removeprefix("CONVERSATION_KIND_")
+
+
+@pytest.mark.parametrize(
+    ("channel", "home", "kind"),
+    [
+        (DM, "T1", "DIRECT"),
+        (DM | {"is_org_shared": True, "is_shared": True}, "T1", "DIRECT"),
+        (DM | {"is_ext_shared": True}, "T1", "EXTERNAL"),
+        ({"is_mpim": True, "is_private": True}, "T1", "GROUP"),
+        (PUBLIC | {"is_private": True}, "T1", "GROUP"),
+        (PUBLIC, "T1", "PUBLIC"),
+        (PUBLIC | {"is_ext_shared": True, "is_private": True}, "T1", "EXTERNAL"),
+        (PUBLIC | {"is_pending_ext_shared": True}, "T1", "EXTERNAL"),
+        (PUBLIC | {"pending_shared": ["T9"]}, "T1", "EXTERNAL"),
+        (PUBLIC | {"is_shared": True}, "E1", "EXTERNAL"),
+        (PUBLIC | {"is_shared": True, "is_org_shared": True}, "T1", "EXTERNAL"),
+        (PUBLIC | {"is_shared": True, "is_org_shared": True}, "E1", "GROUP"),
+        (PUBLIC | {"is_org_shared": True, "is_global_shared": True}, "E1", "PUBLIC"),
+        (PUBLIC, "E1", "GROUP"),
+        ({"id": "C1", "is_channel": True}, "T1", "EXTERNAL"),
+        ({}, "T1", "EXTERNAL"),
+    ],
+)
+def test_kinds(channel, home, kind):
+    assert word(slack.conversation_kind(channel, home, has_outsiders=False)) == kind
+
+
+@pytest.mark.parametrize(
+    "doubt",
+    [
+        {"has_outsiders": None},
+        {"has_outsiders": True},
+        {"channel": None},
+        {"user": user(is_restricted=True)},
+        {"user": user(team_id="T9")},
+        {"envelope": {"is_ext_shared_channel": True}},
+    ],
+)
+def test_any_doubt_makes_a_channel_external(doubt):
+    event = message(channel_type="channel")
+
+    assert word(request_for(event).conversation.kind) == "PUBLIC"
+    assert word(request_for(event, **doubt).conversation.kind) == "EXTERNAL"
+
+
+@pytest.mark.parametrize("channel", [DM, None])
+def test_a_dm_is_direct_only_when_it_is_the_bot_s(channel):
+    event = message(channel="D1", channel_type="im")
+    as_user = {"authorizations": [{"user_id": "U2", "is_bot": False}]}
+    guest = user(is_restricted=True)
+
+    assert word(request_for(event, channel=channel, user=guest).conversation.kind) == "DIRECT"
+    assert word(request_for(event, as_user, channel=channel).conversation.kind) == "EXTERNAL"
+
+
+@pytest.mark.parametrize(
+    ("fields", "home", "external_id", "insider", "outsider"),
+    [
+        ({}, "T1", "T1:U1", True, False),
+        ({"is_restricted": True}, "T1", "T1:U1", False, True),
+        ({"is_ultra_restricted": True}, "T1", "T1:U1", False, True),
+        ({"is_stranger": True}, "T1", "T1:U1", False, True),
+        ({"team_id": "T9"}, "T1", "T9:U1", False, True),
+        ({"deleted": True}, "T1", "T1:U1", False, False),
+        ({"is_bot": True}, "T1", "T1:U1", False, False),
+        ({"id": "USLACKBOT", "is_bot": False}, "T1", "T1:USLACKBOT", False, False),
+        ({"team_id": "T2", "enterprise_user": GRID}, "T1", "E1:W1", True, False),
+        ({"enterprise_user": GRID}, "E1", "E1:W1", True, False),
+        ({"enterprise_user": GRID}, "T3", "E1:W1", False, True),
+    ],
+)
+def test_accounts(fields, home, external_id, insider, outsider):
+    account = slack.account(user(**fields), home)
+
+    assert (account.external_id, account.insider) == (external_id, insider)
+    assert slack.is_outsider(user(**fields), home) == outsider
+
+
+def test_names_may_be_absent_null_or_in_any_script():
+    assert slack.account(user(), HOME).display_name == "Аня"
+    for profile in (None, {}, {"display_name": None, "real_name": ""}):
+        account = slack.account(user(profile=profile, real_name="Anna", name=None), HOME)
+        assert (account.display_name, account.real_name, account.handle) == ("", "Anna", "")
+
+
+def test_a_message_keeps_its_words_and_its_exact_time():
+    sent = request_for(message("&gt; a &amp;lt; b &copy; <@U2>", ts="1767225600.000101")).message
+
+    assert sent.text == "> a &lt; b &copy; <@U2>"
+    assert (sent.id, sent.send_time.nanos) == ("1767225600.000101", 101_000)
+
+
+def test_a_root_and_its_replies_share_a_thread():
+    root = message()
+    reply = message(thread_ts=root["ts"], subtype="thread_broadcast")
+
+    assert request_for(root).conversation == request_for(reply).conversation
+
+
+def test_a_mention_is_the_same_turn_as_its_message():
+    event = message()
+
+    assert request_for(event | {"type": "app_mention"}) == request_for(event)
+
+
+def test_an_edit_is_the_same_message_with_a_later_time():
+    original = message("tea", ts="1767225600.000100")
+
+    first, edit = request_for(original), request_for(changed(original, text="coffee"))
+
+    assert (edit.message.id, edit.message.send_time) == (first.message.id, first.message.send_time)
+    assert (edit.message.text, edit.note_only, first.note_only) == ("coffee", True, False)
+    assert edit.message.HasField("edit_time") and not first.message.HasField("edit_time")
+
+
+def test_deletions_and_tombstones_retract():
+    original = message(ts="1767225600.000100")
+    tombstone = changed(original, subtype="tombstone", user="USLACKBOT", text="Deleted.")
+
+    for event in (deleted(original), tombstone):
+        request = request_for(event, user=None, channel=None)
+        assert (request.conversation.connector, request.conversation.id) == ("slack", "C1")
+        assert request.message_id == original["ts"]
+
+
+@pytest.mark.parametrize(
+    "event",
+    [
+        changed(message(), attachments=[{"title": "A link's preview"}]),
+        message(subtype="channel_join"),
+        message(user=None),
+        {"type": "reaction_added", "user": "U1"},
+    ],
+)
+def test_what_nobody_said_is_no_request(event):
+    assert slack.speaker_id(callback(event)) is None
+    assert request_for(event) is None
+
+
+@pytest.mark.parametrize("fields", [{"subtype": "bot_message", "user": None}, {"user": "U1"}])
+def test_an_app_s_words_are_never_a_person_s(fields):
+    event = message(bot_id="B1", **fields)
+
+    request = request_for(event, user=None)
+
+    assert slack.speaker_id(callback(event)) is None
+    assert (request.speaker.external_id, request.speaker.is_bot) == ("T1:B1", True)
+    assert request.note_only
+
+
+@pytest.mark.parametrize("wrong", [{"user": None}, {"user": user("U2")}, {"channel": DM}])
+def test_objects_of_another_event_are_refused(wrong):
+    with pytest.raises(ValueError, match=next(iter(wrong))):
+        request_for(message(), **wrong)
