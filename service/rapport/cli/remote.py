@@ -1,6 +1,7 @@
 """Gives a command its connection to a server, and the person that it is about."""
 
 import functools
+import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -61,7 +62,7 @@ def connected(command: Callable[..., None]) -> Callable[..., None]:
 def _check_text(values: dict[str, Any]) -> None:
     """A shell can pass bytes that are not text, and protobuf can't carry those."""
     try:
-        "".join(value for value in values.values() if isinstance(value, str)).encode()
+        json.dumps(values, ensure_ascii=False, default=repr).encode()
     except UnicodeError:
         raise click.UsageError("an argument is not text in this terminal's encoding") from None
 

@@ -1,0 +1,153 @@
+"""Files as they are really saved give what a clean one gives, or a message with the cause."""
+
+import io
+import json
+from datetime import UTC, datetime
+
+import pytest
+
+from rapport.imports.columns import Columns
+from rapport.imports.errors import FileError, RowError
+from rapport.imports.person_rows import PEOPLE, read_person
+from rapport.imports.reading import read_rows
+from rapport.imports.rows import Remarks
+from rapport.imports.staging import Conventions
+
+HEADER = "Employee ID,Full Name,Department,Active\n"
+BODY = '007,"Lee, Ann",Core,Yes\n8,Jörg Müller,Sales,No\n'
+CLEAN = HEADER + BODY
+PEOPLE_READ = [("007", "Lee, Ann", "Core", False), ("8", "Jörg Müller", "Sales", True)]
+OBJECTS = [
+    {"personId": "007", "name": "Lee, Ann", "unit": "Core", "active": True},
+    {"unit": "Sales", "Full Name": "Jörg Müller", "id": 8, "deactivated": "true", "age": None},
+]
+LINES = "\n".join(map(json.dumps, OBJECTS))
+
+
+def read(text, *choices, **conventions):
+    """Returns the people, or raises the first error."""
+
+    def fail(line, words):
+        raise RowError(f"row {line}: {words}")
+
+    given = Conventions(**conventions)
+    file = io.BytesIO(text.encode(conventions.get("encoding", "utf-8")))
+    rows = read_rows(file, given.encoding, Columns(PEOPLE, choices), Remarks(fail, lambda *_: None))
+    return [read_person(row, given).person for row in rows]
+
+
+def separated(separator):
+    return CLEAN.replace(",", separator).replace(f"Lee{separator}", "Lee,")
+
+
+FORMS = {
+    "clean": CLEAN,
+    "byte-order mark": "\ufeff" + CLEAN,
+    "Windows line ends": CLEAN.replace("\n", "\r\n"),
+    "old Mac line ends": CLEAN.replace("\n", "\r"),
+    "semicolons": separated(";"),
+    "tabs": separated("\t"),
+    "bars": separated("|"),
+    "spaces after commas": separated(", "),
+    "sep line": "sep=;\n" + separated(";"),
+    "title": '[Internal] "Staff", 2026\nDepartment,All\n,,,\n\n' + CLEAN,
+    "group names": "Person,,Job,\n" + CLEAN,
+    "other headers": 'EMPLOYEE_NO.,"full\nname", dept ,Is Active?\n' + BODY,
+    "empty rows": CLEAN.replace("\n", "\n\n,,,\n  \n"),
+    "repeated header": CLEAN.replace("Yes\n", "Yes\n" + HEADER),
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "trailing separators in the body": HEADER + BODY.replace("\n", ",\n"),
+    "totals": CLEAN + 'Sales Total,1,,\n,Total:,"1,200.50",\nTotal employees: 2\n',
+    "id kept as text": CLEAN.replace("007", '="007"'),
+    "id with an apostrophe": CLEAN.replace("007", "'007"),
+    "id with a hidden mark": CLEAN.replace("007", "\u200e007\xa0"),
+    "other keywords": CLEAN.replace("Yes", "ACTIVE").replace("No", "Terminated."),
+    "JSON Lines": "\n" + LINES + "\n\n",
+    "JSON array": json.dumps(OBJECTS, indent=2),
+}
+
+
+@pytest.mark.parametrize("text", FORMS.values(), ids=FORMS)
+def test_each_form_gives_the_same_people(text):
+    assert [(p.person_id, p.name, p.unit, p.deactivated) for p in read(text)] == PEOPLE_READ
+
+
+def test_the_encoding_can_be_named():
+    assert read(separated("\t"), encoding="utf-16") == read(CLEAN)
+
+
+CAUSES = [
+    ("", "empty"),
+    (BODY, "no column holds the person's id"),
+    ("ID,Employee ID\n1,2", 'both "ID" and "Employee ID"'),
+    ("ID,Name,name\n1,a,b", "two columns"),
+    ("ID,Name,Surname\n1,Ann,Lee", "half of a name"),
+    ("ID,Title\n1,Mrs.", "not a job title"),
+    ("ID,Status\n1,Full-time", "Status=ignore"),
+    ("ID,Active,Terminated\n1,yes,yes", "the opposite"),
+    ("ID,Email\n1,ann", "not an email address"),
+    ("ID,Slack\n1,@ann", "not a Slack member id"),
+    ("ID,Slack ID\n1,U024BE7LH", "--slack-team"),
+    ('ID,Policies\n1,"read, write"', "one item or several"),
+    ("ID,Name\n1,#REF!", "spreadsheet's error"),
+    ("ID,Name\n1.2E+5,Ann", "saved as a number"),
+    ("ID;Name\n1,2E+05;Ann", "saved as a number"),
+    ("ID,Name\n12.0,Ann", "saved as a number"),
+    ("ID,Updated\n1,01/02/2026", "--date-order"),
+    ("ID,Updated\n1,31/02/2026", "not a date"),
+    (CLEAN + "9,Lee, Bob,Core,\n", "row 4: it has 5 cells"),
+    (CLEAN + '9,"Bob,Core,Yes\n10,Chen,Core,Yes\n', "row 4: a quoted cell"),
+    (CLEAN + "Confidential,,,\n", "row 4: only one cell"),
+    ('{"id": "a", "id": "b"}', "twice"),
+    ('{"id": 1.5}', "fraction"),
+    ('{"id": "a", "name": ["A"]}', "must be text"),
+    ('{"id": "\\ud83d"}', "surrogate"),
+    ('{"id": "a", "accounts": [{"login": "a"}]}', "login"),
+    ('{"id": "a"}\n[1]', "row 2: this is not a JSON object"),
+    ('{"id": ' + "[" * 100_000, "nested too deeply"),
+    ("ID\n" + "x" * 2_000_000, "1,000,000 characters"),
+]
+
+
+@pytest.mark.parametrize(("text", "cause"), CAUSES, ids=[cause for _, cause in CAUSES])
+def test_what_is_unclear_is_refused_with_its_cause(text, cause):
+    with pytest.raises((FileError, RowError)) as refusal:
+        read(text)
+    assert cause in str(refusal.value)
+
+
+def test_the_better_header_wins_and_a_choice_beats_both():
+    text = "Email,Title,Job Title,Login\nAnn@example.com,Mrs,Tester,ann"
+
+    (ann,) = read(text, "email=person_id", "Login=account:github")
+    assert (ann.person_id, ann.job_title) == ("Ann@example.com", "Tester")
+    assert [(one.connector, one.external_id) for one in ann.accounts] == [
+        ("email", "ann@example.com"),
+        ("github", "ann"),
+    ]
+    assert read(text, "Login=person_id", "Email=job_title")[0].job_title == "Ann@example.com"
+    for choice in ("Logn=person_id", "Login=salary"):
+        with pytest.raises(FileError, match="--column"):
+            read(text, "Email=person_id", choice)
+
+
+DAY, AFTERNOON = datetime(2026, 1, 31, tzinfo=UTC), datetime(2026, 1, 31, 15, 30, tzinfo=UTC)
+DAYS = "2026-01-31|20260131|2026/1/31|31/01/2026|1/31/26|31.01.2026|31-Jan-26|Jan 31st, 2026|46053"
+AFTERNOONS = (
+    "2026-01-31T17:30:00+02:00|1/31/2026 3:30 PM|Sat, 31 Jan 2026 15:30:00 GMT|1769873400|"
+    "1769873400000|2026-01-31 15:30:00 UTC|31.01.2026 16:30 +0100|2026年1月31日 15:30"
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "order", "expected"),
+    [
+        *((text, None, DAY) for text in DAYS.split("|")),
+        *((text, None, AFTERNOON) for text in AFTERNOONS.split("|")),
+        ("01/02/2026", "dmy", datetime(2026, 2, 1, tzinfo=UTC)),
+        ("01/02/2026", "mdy", datetime(2026, 1, 2, tzinfo=UTC)),
+    ],
+)
+def test_dates_are_read_in_their_usual_spellings(text, order, expected):
+    (person,) = read(f'ID,Updated\n1,"{text}"', date_order=order)
+    assert person.update_time.ToDatetime(UTC) == expected
