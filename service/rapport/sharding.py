@@ -2,7 +2,7 @@
 
 from graphlib import TopologicalSorter
 
-from rapport.database import Queries
+from rapport.database import Queries, Row
 
 _ANCHOR = "workspaces"  # everything is placed beside it
 
@@ -22,7 +22,11 @@ ORDER BY t.relname <> $1, 1"""
 
 # An immutable function reads no table, so it runs wherever it is called.
 _WORKSPACE_FUNCTIONS = """
-SELECT oid::regprocedure::text FROM pg_proc
+SELECT p.oid::regprocedure::text AS signature, lanname = 'sql' AS is_sql, prosrc AS body,
+       pg_get_functiondef(p.oid) AS definition,
+       CASE WHEN proretset THEN 'RETURN QUERY %s'
+            WHEN prorettype = 'void'::regtype THEN '%s' ELSE 'RETURN (%s)' END AS template
+FROM pg_proc p JOIN pg_language l ON l.oid = prolang
 WHERE pronamespace = current_schema()::regnamespace AND proargnames[1] = 'p_workspace'
   AND provolatile <> 'i'
 ORDER BY 1"""
@@ -62,7 +66,10 @@ async def shard_tables(tx: Queries) -> list[str]:
 
 async def shard_functions(tx: Queries) -> None:
     """Makes each function that takes the workspace run on that workspace's node."""
-    for (signature,) in await tx.fetch(_WORKSPACE_FUNCTIONS):
+    for function in await tx.fetch(_WORKSPACE_FUNCTIONS):
+        signature = function["signature"]
+        if function["is_sql"]:
+            await tx.execute(_in_plpgsql(function))
         # Citus chooses the shard while it plans, so it needs the arguments.
         await tx.execute(f"ALTER FUNCTION {signature} RESET plan_cache_mode")
         await tx.execute(
@@ -71,3 +78,11 @@ async def shard_functions(tx: Queries) -> None:
             signature,
             _ANCHOR,
         )
+
+
+def _in_plpgsql(function: Row) -> str:
+    """Citus can't plan the statement in an SQL function, and inlined it reads an empty table."""
+    statement = function["template"] % function["body"]
+    body = f"#variable_conflict use_column\nBEGIN {statement}; END"
+    definition: str = function["definition"]
+    return definition.replace(function["body"], body).replace("LANGUAGE sql", "LANGUAGE plpgsql", 1)
