@@ -10,7 +10,8 @@ from google.protobuf.message_factory import GetMessageClass
 
 from rapport.auth.callers import bearer_caller
 from rapport.calls import Calls
-from rapport.errors import RapportError, invalid
+from rapport.errors import RapportError, Reason, invalid
+from rapport.rpc.draining import Drain
 from rapport.rpc.statuses import set_status
 from rapport.v1 import actor_names_pb2, context_assembly_pb2, people_facts_pb2
 
@@ -23,10 +24,10 @@ SERVICES = [
 ]
 
 
-def add_handlers(server: grpc.aio.Server, calls: Calls) -> None:
+def add_handlers(server: grpc.aio.Server, calls: Calls, drain: Drain) -> None:
     for service in SERVICES:
         handlers: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {
-            method.name: grpc.unary_unary_rpc_method_handler(_handler(calls, method))
+            method.name: grpc.unary_unary_rpc_method_handler(_handler(calls, method, drain))
             for method in service.methods
         }
         server.add_generic_rpc_handlers(
@@ -35,7 +36,7 @@ def add_handlers(server: grpc.aio.Server, calls: Calls) -> None:
 
 
 def _handler(
-    calls: Calls, method: MethodDescriptor
+    calls: Calls, method: MethodDescriptor, drain: Drain
 ) -> Callable[[bytes, _Context], Awaitable[bytes]]:
     name, keyring = method.name, calls.service.keyring
     full_name = f"{method.containing_service.full_name}/{name}"
@@ -43,6 +44,8 @@ def _handler(
 
     # It decodes for itself, since grpc answers a malformed request with a server's error.
     async def answer(body: bytes, headers: Mapping[str, object], has_deadline: bool) -> bytes:
+        if drain.has_begun:
+            raise RapportError(Reason.SHUTTING_DOWN)
         caller = await bearer_caller(keyring, str(headers.get("authorization", "")))
         try:
             request = request_type.FromString(body)
@@ -54,10 +57,13 @@ def _handler(
     async def handle(body: bytes, context: _Context) -> bytes:
         headers = dict(context.invocation_metadata() or ())
         work = answer(body, headers, context.time_remaining() is not None)
+        drain.calls_in_flight += 1
         try:
             return await calls.measured(work, "grpc", full_name, headers)
         except RapportError as error:
             set_status(context, error)
             return b""
+        finally:
+            drain.calls_in_flight -= 1
 
     return handle

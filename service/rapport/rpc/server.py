@@ -13,6 +13,7 @@ from rapport.calls import Calls
 from rapport.database import Database
 from rapport.errors import SetupError
 from rapport.listening import split_address
+from rapport.rpc.draining import Drain
 from rapport.rpc.handlers import SERVICES, add_handlers
 from rapport.rpc.health import WATCH_PAUSE, Health
 
@@ -32,7 +33,8 @@ async def grpc_server(calls: Calls, health_db: Database) -> AsyncIterator[str]:
         ("grpc.max_concurrent_streams", 2 * settings.max_queue + settings.pool_size),
     ]
     server = grpc.aio.server(options=options)
-    add_handlers(server, calls)
+    drain = Drain()
+    add_handlers(server, calls, drain)
     names = [service.full_name for service in SERVICES]
     health = Health(health_db, names)
     health_pb2_grpc.add_HealthServicer_to_server(health, server)
@@ -55,4 +57,4 @@ async def grpc_server(calls: Calls, health_db: Database) -> AsyncIterator[str]:
             yield f"{host}:{port}"
     finally:
         await health.enter_graceful_shutdown()
-        await server.stop(settings.drain_time.total_seconds())
+        await drain.stop(server, port, settings.drain_time.total_seconds())
