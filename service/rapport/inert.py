@@ -51,6 +51,7 @@ _BRACKET_TAIL = re.compile(
     r"\s*+\]",
     re.IGNORECASE,
 )
+_BRACKET_TAG = re.compile(rf"\[{_BRACKET_TAIL.pattern}", re.IGNORECASE)
 _UNSEEN_IN_TAG = regex.compile(r"[\p{M}\p{DI}]+")
 _SPACES = re.compile(r"\s{2,}")
 _TAIL_LENGTH = 64
@@ -68,7 +69,7 @@ def strip_invisible(text: str) -> str:
 def inert(text: str) -> str:
     """Give the text as one line that opens or closes no tag and hides nothing."""
     if text.isascii() and text.isprintable():
-        if "<" not in text and "[" not in text:
+        if "<" not in text and ("[" not in text or not _BRACKET_TAG.search(text)):
             return text
     else:
         if not text.isprintable():

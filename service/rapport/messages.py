@@ -1,5 +1,7 @@
 """Turns rows about facts into the API's messages."""
 
+from collections.abc import Callable
+
 from rapport.conversations import conversation_message
 from rapport.database import Row
 from rapport.enums import AUDIENCES, BASES, CHANNELS, FACT_KINDS
@@ -20,9 +22,12 @@ ARRAY(SELECT s FROM fact_sources s
 _KINDS, _BASES, _AUDIENCES = FACT_KINDS.number, BASES.number, AUDIENCES.number
 
 
-def shown_fact(row: Row) -> Fact:
-    """A fact with nothing in it that could tell of another conversation."""
-    return Fact(
+def shown_fact(row: Row, make: Callable[..., Fact] = Fact) -> Fact:
+    """A fact with nothing in it that could tell of another conversation.
+
+    To build it in place, give a repeated field's `add` as `make`.
+    """
+    return make(
         id=row["fact_id"],
         text=row["text"],
         kind=_KINDS[row["kind"]],

@@ -41,17 +41,17 @@ def fill_context(
 
     others = block["others"] or ()
     sender_id = context.sender.person_id
-    shelves = {sender_id: context.facts}
+    shelves = {sender_id: context.facts.add}
     for other in others:
         added = context.others.add(person_id=other["person_id"], label=label_of(other)[0])
-        shelves[other["person_id"]] = added.facts
+        shelves[other["person_id"]] = added.facts.add
     if others:
         _tell_apart(context, others)
 
     selection = choose_for_block(query, block["facts"], sender_id, list(shelves)[1:])
     for chosen in selection:
         for fact in chosen:
-            shelves[fact["person_id"]].append(shown_fact(fact))
+            shown_fact(fact, shelves[fact["person_id"]])
     render_within(context, selection, budget)
 
 

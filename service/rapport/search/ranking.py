@@ -1,5 +1,6 @@
 """Orders the facts that an asker may see by how well they match a query."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from math import log
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
@@ -62,21 +63,20 @@ def _word_scores(
     """Scores by position in `facts`, for those that share a term with the query."""
     if not terms:
         return {}
-    wanted = set(terms)
-    holders: dict[str, list[int]] = {}
     documents = [fact["terms"].split() for fact in facts]
-    scores: dict[int, float] = {}
-    for position, document in enumerate(documents):
-        if not wanted.isdisjoint(document):
-            scores[position] = 0.0
-            for term in wanted.intersection(document):
-                holders.setdefault(term, []).append(position)
-    if len(scores) < 2:
-        return dict.fromkeys(scores, 1.0)
+    holders: defaultdict[str, list[int]] = defaultdict(list)
+    shared: dict[int, int] = {}
+    for position, found in enumerate(map(set(terms).intersection, documents)):
+        if found:
+            shared[position] = len(found)
+            for term in found:
+                holders[term].append(position)
+    if len(shared) < 2:
+        return dict.fromkeys(shared, 1.0)
 
     base = _K1 * (1 - _B)
     per_term = _K1 * _B * len(documents) / sum(map(len, documents))
-    shared = dict.fromkeys(scores, 0)
+    scores = dict.fromkeys(shared, 0.0)
     # A fixed order of addition, so that every replica rounds and breaks ties alike.
     for term in sorted(holders):
         count = min(max(term_counts.get(term, 0), len(holders[term])), corpus_size)
@@ -85,7 +85,6 @@ def _word_scores(
             document = documents[position]
             repeats = document.count(term)
             saturation = repeats * (_K1 + 1) / (repeats + base + per_term * len(document))
-            scores[position] += rarity * (saturation + _DELTA)
-            shared[position] += 1
-    # Coordination: without it, a short fact with one rare word beats one that has every word.
-    return {position: score * shared[position] for position, score in scores.items()}
+            # Coordination: without it, a short fact with one rare word beats one with every word.
+            scores[position] += rarity * (saturation + _DELTA) * shared[position]
+    return scores
