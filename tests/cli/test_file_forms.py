@@ -63,6 +63,9 @@ FORMS = {
     "id with a hidden mark": CLEAN.replace("007", "\u200e007\xa0"),
     "other keywords": CLEAN.replace("Yes", "ACTIVE").replace("No", "Terminated."),
     "JSON Lines": "\n" + LINES + "\n\n",
+    "JSON Lines with a comment": "// exported today\n" + LINES,
+    "code fence": f"```csv\n{CLEAN}```\n",
+    "colours and padding": CLEAN.replace("Core", "\x1b[32mCore\x1b[0m\0\0"),
     "JSON array": json.dumps(OBJECTS, indent=2),
 }
 
@@ -135,7 +138,7 @@ DAY, AFTERNOON = datetime(2026, 1, 31, tzinfo=UTC), datetime(2026, 1, 31, 15, 30
 DAYS = "2026-01-31|20260131|2026/1/31|31/01/2026|1/31/26|31.01.2026|31-Jan-26|Jan 31st, 2026|46053"
 AFTERNOONS = (
     "2026-01-31T17:30:00+02:00|1/31/2026 3:30 PM|Sat, 31 Jan 2026 15:30:00 GMT|1769873400|"
-    "1769873400000|2026-01-31 15:30:00 UTC|31.01.2026 16:30 +0100|2026年1月31日 15:30"
+    "1769873400000|46053.6458333333|2026-01-31 15:30:00 UTC|31.01.2026 16:30 +0100|2026年1月31日 15:30"
 )
 
 

@@ -17,6 +17,7 @@ _KEPT_AS_TEXT = re.compile(r'="(.*)"|\'(\d+)')
 _REFORMATTED = re.compile(
     r"\d(?:[.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d+|\d+[.,]0+|\d{1,3}(?:[,.'’\s]\d{3})+(?:[.,]0+)?"
 )
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 _keyword = lru_cache(plain)
@@ -36,7 +37,8 @@ def read_text(column: Column, value: Any) -> str:
         raise cell_error(column, value, "which is a fraction. Write it as a string.")
     if not isinstance(value, str):
         raise RowError(f"{column.header} must be text, not a list or an object.")
-    text = value.strip()
+    # Fixed-width exports pad with NUL, and text copied from a terminal keeps its colours.
+    text = (_COLOUR.sub("", value) if "\x1b" in value else value).rstrip("\0").strip()
     if text.startswith("#") and _FORMULA_ERROR.fullmatch(text):
         raise cell_error(column, text, "which is a spreadsheet's error. Mend the cell.")
     if not text.isascii() and _SURROGATE.search(text):

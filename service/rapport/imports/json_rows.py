@@ -9,11 +9,13 @@ from rapport.imports.columns import Column, Columns
 from rapport.imports.errors import FileError, RowError, quote
 from rapport.imports.rows import Remarks, Row
 
+_NOT_DATA = ("#", "//", "```")
+
 
 def line_rows(lines: Iterable[str], columns: Columns, remarks: Remarks) -> Iterator[Row]:
     match = lru_cache(columns.match)
     for number, line in enumerate(lines, 1):
-        if line.strip():
+        if line.strip() and not line.lstrip().startswith(_NOT_DATA):
             try:
                 yield _row(number, _parse(line.rstrip().removesuffix(",")), match)
             except json.JSONDecodeError as error:

@@ -15,7 +15,7 @@ from rapport.imports.table_rows import table_rows
 MAX_LINE = 1_000_000
 _HEAD_LINES = 100
 
-_JSON_OBJECT = re.compile(r"\s*\{\s*[\"'}]")
+_JSON_OBJECT = re.compile(r"(?:\s*+(?:#|//|```).*+)*+\s*\{\s*[\"'}]")
 _JSON_ARRAY = re.compile(r"\s*\[\s*[{\]]")
 
 

@@ -18,7 +18,7 @@ _TOTAL = re.compile(
     r"(?: (?:count|employees|facts|headcount|people|records|rows|staff))?(?::? [\d,. ]+|:)?",
     re.IGNORECASE,
 )
-_FIGURE = re.compile(r"[^\w]*[\d\W]*(?:(?<=\d )\w+)?")
+_FIGURE = re.compile(r"[\d\W]*+(?:(?<=\d )\w+)?")
 
 
 class _Header(NamedTuple):
@@ -45,7 +45,7 @@ def table_rows(
     next(records, None)
     for line, cells in records:
         filled = [cell for cell in cells if cell]
-        if not filled or cells == header.cells:
+        if not filled or cells in (header.cells, ["```"]):
             continue
         if _TOTAL.fullmatch(filled[0]) and all(map(_FIGURE.fullmatch, filled[1:])):
             remarks.skipped(line, f"{quote(filled[0])} is a row of totals.")

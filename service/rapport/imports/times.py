@@ -60,7 +60,7 @@ def _parse(text: str, order: str | None) -> datetime:
 def _counted(digits: int, count: float) -> datetime:
     """A spreadsheet's days, or Unix seconds or milliseconds: their lengths tell them apart."""
     if digits == 5:
-        return _SPREADSHEET_EPOCH + timedelta(days=count)
+        return _SPREADSHEET_EPOCH + timedelta(seconds=round(count * 86_400))
     if digits in (10, 13):
         return _UNIX_EPOCH + timedelta(seconds=count if digits == 10 else count / 1000)
     raise ValueError
