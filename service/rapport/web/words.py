@@ -56,6 +56,7 @@ ACTIONS = {
     "CreateKey": "Created a key",
     "RevokeKey": "Revoked a key",
     "RotateSecret": "Rotated the signing secret",
+    "UpsertPeople": "Updated the directory",
     "CreateCardLink": "Created a card link",
     "ListFacts": "Viewed facts",
     "ListFactRevisions": "Viewed a fact's history",
@@ -123,9 +124,20 @@ _FIRST_LETTERS = regex.compile(r"(?<!\S)(?=[\p{L}\p{N}])\X")
 
 
 def name(person: pb.Person) -> str:
-    if person.name or person.state != pb.PERSON_STATE_GUEST or not person.accounts:
-        return person.name or person.person_id
-    return account_label(person.accounts[0])
+    if person.state == pb.PERSON_STATE_GUEST and person.accounts:
+        return account_label(person.accounts[0])
+    return person.name or person.person_id
+
+
+def reference(person: pb.Person) -> str:
+    """What tells namesakes apart. A guest's id is one that nobody would know."""
+    if person.state == pb.PERSON_STATE_GUEST and person.accounts:
+        return account_reference(person.accounts[0])
+    return person.person_id
+
+
+def account_reference(account: pb.Account) -> str:
+    return f"{account.connector} · {account.external_id}"
 
 
 def account_label(account: pb.Account) -> str:

@@ -1,14 +1,12 @@
 """A person's card, and what is done to it as a whole."""
 
 import asyncio
-from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from google.protobuf.json_format import MessageToJson
 from starlette.responses import Response
 
-from rapport.paging import MAX_PAGE_SIZE
 from rapport.v1 import people_facts_pb2 as pb
 from rapport.v1.resources_pb2 import Fact, Person
 from rapport.web.visit import Visit, redirect
@@ -56,17 +54,6 @@ async def render_card(
 async def read_person(visit: Visit) -> Person:
     found: pb.GetPersonResponse = await visit.call(pb.GetPersonRequest(person_id=visit.person_id))
     return found.person
-
-
-async def every_fact(visit: Visit) -> AsyncIterator[Fact]:
-    request = pb.ListFactsRequest(person_id=visit.person_id, page_size=MAX_PAGE_SIZE)
-    while True:
-        page = await visit.call(request)
-        for fact in page.facts:
-            yield fact
-        if not page.next_page_token:
-            return
-        request.page_token = page.next_page_token
 
 
 async def create_link(visit: Visit) -> Response:

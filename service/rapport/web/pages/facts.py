@@ -4,8 +4,10 @@ from starlette.responses import Response
 
 from rapport.enums import AUDIENCES, FACT_KINDS, Names, Number
 from rapport.errors import RapportError, Reason, invalid
+from rapport.paging import MAX_PAGE_SIZE
 from rapport.v1 import people_facts_pb2 as pb
-from rapport.web.pages.card import Draft, every_fact, render_card
+from rapport.v1.resources_pb2 import Fact
+from rapport.web.pages.card import Draft, render_card
 from rapport.web.refusals import about_a_fact, http_status
 from rapport.web.visit import Visit, redirect
 
@@ -37,8 +39,8 @@ async def edit(visit: Visit) -> Response:
         await _send(visit, request)
     except RapportError as error:
         # If the fact is gone, the words are offered as a new one.
-        same = [fact async for fact in every_fact(visit) if fact.id == request.fact_id]
-        return await _refused(visit, error, Draft(text, kind, fact=same[0] if same else None))
+        fact = await _find(visit, request.fact_id)
+        return await _refused(visit, error, Draft(text, kind, fact=fact))
     return redirect(visit.card_url(done="saved"))
 
 
@@ -67,6 +69,16 @@ def _chosen(options: Names[Number], name: str) -> Number:
         return options.number[name or None]
     except KeyError:
         raise invalid("The form holds a choice that it does not offer.") from None
+
+
+async def _find(visit: Visit, fact_id: str) -> Fact | None:
+    request = pb.ListFactsRequest(person_id=visit.person_id, page_size=MAX_PAGE_SIZE)
+    while True:
+        page: pb.ListFactsResponse = await visit.call(request)
+        found = next((fact for fact in page.facts if fact.id == fact_id), None)
+        if found or not page.next_page_token:
+            return found
+        request.page_token = page.next_page_token
 
 
 async def _send(visit: Visit, request: _Change) -> None:

@@ -8,15 +8,14 @@ from rapport.enums import CONVERSATION_KINDS
 from rapport.errors import RapportError, invalid
 from rapport.v1.actor_names_pb2 import ListActorsRequest
 from rapport.v1.context_assembly_pb2 import ExplainContextRequest
-from rapport.v1.people_facts_pb2 import ListPeopleRequest
+from rapport.v1.people_facts_pb2 import ListFactsRequest, ListPeopleRequest
 from rapport.v1.resources_pb2 import Conversation, Person
-from rapport.web import words
-from rapport.web.pages.card import every_fact, read_person
+from rapport.web.pages.card import read_person
 from rapport.web.refusals import http_status
 from rapport.web.visit import Visit
 
 _MATCHES = 8
-_KNOWN_PLACES = 50
+_NEWEST_FACTS = 200
 # Stands for a conversation or an agent that has heard nothing yet.
 _ANY = "(inspector)"
 
@@ -37,14 +36,16 @@ async def inspect(visit: Visit) -> Response:
 async def _inspect_person(visit: Visit, person: Person) -> Response:
     actors = await visit.call(ListActorsRequest(person_id=person.person_id))
     agents = sorted({actor.agent_id for actor in actors.actors})
-    connector = person.accounts[0].connector if person.accounts else _ANY
+    agent = visit.field("agent") or visit.query("agent") or next(iter(agents), "")
+    # The account gives the label, so a new conversation is where they already talk to the agent.
+    accounts = [actor.account for actor in actors.actors if actor.agent_id == agent]
+    connector = min((one.connector for one in accounts or person.accounts), default=_ANY)
     kinds = {
         name: Conversation(connector=connector, id=_ANY, kind=kind)
         for name, kind in CONVERSATION_KINDS.number.items()
         if name
     }
     known = await _places_heard_in(visit)
-    agent = visit.field("agent") or visit.query("agent") or next(iter(agents), "")
 
     where = Conversation()
     where.CopyFrom((kinds | known).get(visit.field("where"), kinds["direct"]))
@@ -64,11 +65,11 @@ async def _inspect_person(visit: Visit, person: Person) -> Response:
 async def _places_heard_in(visit: Visit) -> dict[str, Conversation]:
     """Where the person's newest facts were said, by a value for the form."""
     places: dict[str, Conversation] = {}
-    async for fact in every_fact(visit):
+    newest = await visit.call(ListFactsRequest(person_id=visit.person_id, page_size=_NEWEST_FACTS))
+    for fact in newest.facts:
         for place in (fact.conversation, *(source.conversation for source in fact.sources)):
-            if place.id and len(places) < _KNOWN_PLACES:
-                kind = words.CONVERSATION_KINDS[place.kind]
-                places[json.dumps([kind, place.connector, place.id])] = place
+            if place.id:
+                places[json.dumps([place.kind, place.connector, place.id])] = place
     return places
 
 

@@ -1,0 +1,55 @@
+"""Chromium on the pages of the shared server."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.web.support import open_link, sign_in
+
+_PROGRAMS = ("chromium", "chromium-browser", "google-chrome")
+_PATIENCE_MS = 30_000
+
+
+# For a module at a time: while Playwright runs, its event loop would be in async tests' way.
+@pytest.fixture(scope="module")
+def browser():
+    program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
+    if program is None:
+        pytest.skip("Chromium is not on PATH")
+    expect.set_options(timeout=_PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+
+
+@pytest.fixture
+def new_page(browser, server):
+    """Opens a tab with cookies of its own. A breach of the content security policy fails."""
+    contexts, messages = [], []
+
+    def open_tab(on=server):
+        contexts.append(browser.new_context(base_url=on.serving["web"]))
+        contexts[-1].on("console", lambda message: messages.append(message.text))
+        return contexts[-1].new_page()
+
+    yield open_tab
+    for context in contexts:
+        context.close()
+    assert [text for text in messages if "Content Security Policy" in text] == []
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
+
+
+@pytest.fixture
+def operator(page, workspace):
+    return sign_in(page, workspace.credential)
+
+
+@pytest.fixture
+def ann(page, workspace):
+    """A member, on her own card."""
+    workspace.member("ann")
+    return open_link(page, workspace.CreateCardLink(person_id="ann").url)

@@ -1,0 +1,63 @@
+"""What people do in a browser, and plain HTTP for what a page would never send."""
+
+import re
+from urllib.parse import urlencode
+
+import httpx2
+from playwright.sync_api import expect
+
+
+def press(scope, name):
+    """Presses a button or follows a link, and waits for the page that it leads to."""
+    control = scope.get_by_role("button", name=name, exact=True).or_(
+        scope.get_by_role("link", name=name, exact=True)
+    )
+    with control.page.expect_navigation():
+        control.click()
+
+
+def dialog(scope, opener):
+    button = scope.get_by_role("button", name=opener, exact=True)
+    button.click()
+    return button.page.get_by_role("dialog")
+
+
+def sign_in(page, key, path="/"):
+    page.goto(path)
+    page.get_by_label("Admin key").fill(key)
+    press(page, "Sign in")
+    return page
+
+
+def open_link(page, url):
+    page.goto(url)
+    press(page, "Open my card")
+    return page
+
+
+def card_path(person_id):
+    return f"/card?{urlencode({'person': person_id})}"
+
+
+def fact_row(page, text):
+    return page.locator(".fact", has=page.locator(".text", has_text=text))
+
+
+def expect_heading(page, text):
+    expect(page.get_by_role("heading", level=1)).to_contain_text(text)
+
+
+class Http(httpx2.Client):
+    """Keeps cookies, and follows no redirect."""
+
+    def __init__(self, server):
+        super().__init__(base_url=server.serving["web"], trust_env=False, timeout=60)
+
+    def token(self, path):
+        return re.search(r'name="token" value="(\w+)"', self.get(path).text)[1]
+
+    def submit(self, form_path, path=None, /, **fields):
+        return self.post(path or form_path, data={"token": self.token(form_path), **fields})
+
+    def sign_in(self, key):
+        assert self.submit("/sign-in", key=key).status_code == 303

@@ -1,0 +1,189 @@
+"""Sessions, headers, and requests that no page of ours would send."""
+
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+import pytest
+
+from rapport.dreaming.outcomes import Failure
+from rapport.dreaming.values import Refusal
+from rapport.v1 import resources_pb2 as pb
+from rapport.web import words
+from tests.support.databases import columns_holding
+from tests.support.servers import Server
+from tests.support.workspaces import Workspace
+from tests.web.support import Http
+
+FACT_ACTIONS = ("edit", "confirm", "audience", "delete")
+
+
+@pytest.fixture
+def new_client(server):
+    with ExitStack() as stack:
+        yield lambda on=server: stack.enter_context(Http(on))
+
+
+@pytest.fixture
+def http(new_client):
+    return new_client()
+
+
+@pytest.fixture
+def link(workspace):
+    workspace.member("ann")
+    return workspace.CreateCardLink(person_id="ann").url
+
+
+def session_of(client):
+    (cookie,) = (cookie for cookie in client.cookies.jar if cookie.value.startswith("rps_"))
+    return cookie
+
+
+def test_one_of_many_racers_spends_a_link(new_client, link):
+    clients = [new_client() for _ in range(8)]
+    forms = [{"token": client.token(link)} for client in clients]
+    with ThreadPoolExecutor(len(clients)) as threads:
+        answers = threads.map(lambda client, form: client.post(link, data=form), clients, forms)
+    assert sorted(answer.status_code for answer in answers) == [303] + [410] * 7
+
+
+def test_links_and_sessions_lapse(http, link, workspace):
+    http.submit(link)
+    unused = workspace.CreateCardLink(person_id="ann").url
+    form = {"token": http.token(unused)}
+    assert http.get("/me").status_code == 200
+    workspace.sql("UPDATE sign_ins SET expire_time = now() WHERE workspace_id = $1")
+    assert http.get("/me").status_code == 403
+    assert http.get(unused).status_code == http.post(unused, data=form).status_code == 410
+
+
+def test_deactivation_ends_a_card_session_and_its_links(http, link, workspace):
+    http.submit(link)
+    unused = workspace.CreateCardLink(person_id="ann").url
+    form = {"token": http.token(unused)}
+    workspace.member("ann", deactivated=True)
+    assert http.get("/me").status_code == 403
+    assert http.post(unused, data=form).status_code == 410
+
+
+def test_a_session_works_on_every_replica_until_signed_out(new_client, http, workspace, replica):
+    http.sign_in(workspace.credential)
+    session = session_of(http)
+    copy = new_client(replica)
+    copy.cookies.set(session.name, session.value)
+    assert copy.get("/people").status_code == 200
+    assert columns_holding(workspace.database_url, session.value[-40:]) == []
+    http.submit("/people", "/card/sign-out")
+    assert copy.get("/people").status_code == 303
+
+
+def test_a_person_can_change_nothing_of_anothers(http, link, workspace):
+    workspace.member("bob")
+    fact = workspace.CreateFact(person_id="bob", text="likes jazz").fact
+    http.submit(link)
+    fields = {"fact": fact.id, "text": "forged", "audience": "workspace", "confirmation": "erase"}
+    for path in (*FACT_ACTIONS, *(f"{a}?person=bob" for a in ("add", "edit", "export", "erase"))):
+        answer = http.submit("/me", f"/me/{path}", **fields)
+        assert (answer.status_code, "jazz" in answer.text) == (404, False), path
+    assert list(workspace.ListFacts(person_id="bob").facts) == [fact]
+
+    session = session_of(http)
+    http.cookies.set(session.name.replace("card", "operator"), session.value)
+    for path in ("/people", "/actors", "/inspector?person=ann", "/dreaming", "/audit"):
+        assert http.get(path).status_code == 403, path
+    assert http.submit("/me", "/card/link?person=bob").status_code == 403
+
+
+def test_an_operator_stays_in_their_workspace(http, workspace, other_workspace):
+    other_workspace.member("bob")
+    fact = other_workspace.CreateFact(person_id="bob", text="likes jazz").fact
+    http.sign_in(workspace.credential)
+    assert "bob" not in http.get("/people").text
+    assert http.get("/card?person=bob").status_code == 404
+    assert http.get(f"/card/history?fact={fact.id}").status_code == 404
+
+
+def test_every_form_needs_this_browsers_token(new_client, http, link, workspace):
+    stranger = new_client()
+    stranger.sign_in(workspace.credential)
+    http.sign_in(workspace.credential)
+    actions = (*FACT_ACTIONS, "add", "link", "export", "erase", "sign-out")
+    paths = [f"/card/{action}?person=ann" for action in actions]
+    for token in ("", "é", stranger.token("/people"), stranger.token("/sign-in")):
+        for path in (*paths, "/actor/unlink", "/inspector", "/dreaming", "/sign-in", link):
+            answer = http.post(path, data={"token": token, "key": workspace.credential})
+            assert (answer.status_code, "not accepted" in answer.text) == (403, True), path
+    assert http.get(link).status_code == 200
+
+
+@pytest.mark.parametrize("wanted", ["//example.com", "/\\example.com", "https://example.com/a"])
+def test_signing_in_leads_nowhere_else(http, workspace, wanted):
+    answer = http.submit(f"/sign-in?next={wanted}", key=workspace.credential)
+    assert answer.headers["location"] == "/people"
+
+
+def test_no_page_is_stored_framed_or_scripted(http, link, workspace):
+    http.sign_in(workspace.credential)
+    for path in ("/", "/sign-in", link, "/card?person=ann", "/nothing", "/static/nothing"):
+        headers = http.get(path).headers
+        assert (headers["cache-control"], headers["referrer-policy"]) == ("no-store", "no-referrer")
+        policy = headers["content-security-policy"]
+        assert "default-src 'none'" in policy and "frame-ancestors 'none'" in policy
+        assert "script" not in policy and "unsafe" not in policy
+    assert http.get("/static/style.css").headers["content-type"].startswith("text/css")
+
+
+def test_bad_input_is_refused_in_words(http, workspace):
+    workspace.member("ann")
+    fact = workspace.CreateFact(person_id="ann", text="likes tea").fact
+    http.sign_in(workspace.credential)
+    for path, status in {
+        "/people?page=é": 400,
+        "/people?q=%00": 400,
+        "/card": 400,
+        "/card?person=%FF": 404,
+        f"/card?person={'x' * 513}": 400,
+        "/actor?id=%F0": 404,
+        "/link/rpl_-1": 410,
+        "/link/x": 410,
+    }.items():
+        assert http.get(path).status_code == status, path
+    for path, fields, status in (
+        ("/card/edit", {"text": ""}, 400),
+        ("/card/add", {"text": "likes jazz", "kind": "other"}, 400),
+        ("/card/audience", {"audience": "conversation"}, 400),
+        ("/card/add", {"text": "x" * 1_400_000}, 413),
+        ("/inspector", {"max_chars": "9" * 12}, 400),
+        ("/inspector", {"text": "🙂" * 100_000}, 200),
+    ):
+        answer = http.submit("/people", f"{path}?person=ann", fact=fact.id, **fields)
+        assert answer.status_code == status, (path, list(fields))
+    (kept,) = workspace.ListFacts(person_id="ann").facts
+    assert (kept.text, kept.audience) == ("likes tea", pb.AUDIENCE_PRIVATE)
+
+
+def test_two_servers_on_one_host_keep_their_own_sign_ins(http, workspace, own_database_url):
+    with Server(own_database_url) as second:
+        http.sign_in(workspace.credential)
+        there = second.serving["web"]
+        assert http.submit(f"{there}/sign-in", key=Workspace(second).credential).status_code == 303
+        assert http.get(f"{there}/people").status_code == http.get("/people").status_code == 200
+
+
+@pytest.mark.parametrize(("root", "prefix"), [("", "__Host-"), ("/rapport", "__Secure-")])
+def test_behind_a_tls_proxy(http, database_url, root, prefix):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = f"127.0.0.1:{free.getsockname()[1]}"
+    flags = ("--web-listen", address, "--web-url", f"https://people.example{root}")
+    with Server(database_url, *flags):
+        answer = http.get(f"http://{address}/sign-in")
+    name, *attributes = answer.headers["set-cookie"].split("; ")
+    assert name.startswith(prefix)
+    assert set(attributes) == {"HttpOnly", f"Path={root or '/'}", "SameSite=lax", "Secure"}
+    assert f'action="{root}/sign-in"' in answer.text
+
+
+def test_every_outcome_of_dreaming_has_words():
+    assert words.DREAM_REFUSALS.keys() == set(Refusal)
+    assert words.DREAM_FAILURES.keys() == set(Failure)
