@@ -38,9 +38,9 @@ A refusal has a gRPC status, a message, and a `google.rpc.ErrorInfo` detail with
 here, such as by naming a field, and never holds a fact, a name or a credential.
 
 Every write is safe to repeat. The Python client repeats those marked *yes* until its deadline, and
-does the same for an `UNAVAILABLE` with no reason, which means that no server answered. If the first
-attempt went through, repeating a removal gives `NOT_FOUND`, and repeating an edit that carries an
-etag gives `ETAG_MISMATCH`."""
+does so for an `UNAVAILABLE` or `CANCELLED` with no reason, which means that no server answered.
+If the first attempt went through, repeating a removal gives `NOT_FOUND`, and repeating an edit that
+carries an etag gives `ETAG_MISMATCH`."""
 
 
 def table(heading, rows):

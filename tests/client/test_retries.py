@@ -21,6 +21,7 @@ class StandIn(grpc.GenericRpcHandler):
         self.refusals = []
         self.bodies = []
         self.seconds = []
+        self.meanwhile = lambda context: None
 
     def service(self, details):
         return grpc.unary_unary_rpc_method_handler(self._answer)
@@ -28,6 +29,7 @@ class StandIn(grpc.GenericRpcHandler):
     def _answer(self, body, context):
         self.bodies.append(body)
         self.seconds.append(context.time_remaining())
+        self.meanwhile(context)
         if self.refusals:
             set_status(context, RapportError(self.refusals.pop(0)))
         return b""
@@ -64,7 +66,28 @@ async def test_only_passing_refusals_are_retried(client, stand_in):
         except CallError as error:
             assert (error.code.name, error.reason) == (reason.status, reason.name)
 
-    assert retried == {"OVERLOADED", "CONTENTION", "DATABASE_UNAVAILABLE"}
+    assert retried == {"OVERLOADED"} | {r.name for r in Reason if r.status == "UNAVAILABLE"}
+
+
+async def test_a_call_that_the_server_cancels_is_retried(client, stand_in):
+    def cancel_the_first(context):
+        if len(stand_in.bodies) == 1:
+            context.set_code(grpc.StatusCode.CANCELLED)
+
+    stand_in.meanwhile = cancel_the_first
+
+    await settled(client.get_person())
+
+    assert len(stand_in.bodies) == 2
+
+
+def test_a_call_that_closing_cancels_is_not(stand_in):
+    client = Client(stand_in.address)
+    stand_in.meanwhile = lambda context: client.close()
+
+    with pytest.raises(CallError, match="CANCELLED"):
+        client.get_person()
+    assert len(stand_in.bodies) == 1
 
 
 async def test_retries_end_with_the_real_error(client, stand_in):

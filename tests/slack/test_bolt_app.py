@@ -50,7 +50,7 @@ def slack(server, workspace, monkeypatch):
     stand_in = Slack()
 
     def answer(self, *, url, args):
-        data = stand_in.api(url.rpartition("/")[2], args["json"] or args["params"])
+        data = stand_in.api(url.rpartition("/")[2], args["json"] or args["params"] or {})
         return {"status": 200, "headers": {}, "body": json.dumps({"ok": True} | data)}
 
     monkeypatch.setattr(WebClient, "_perform_urllib_http_request", answer)

@@ -78,14 +78,11 @@ class _BaseClient(Api):
         seconds = method.seconds if self._timeout is None else self._timeout
         return Attempts(request, seconds, self._retry_for)
 
-    def _attempt(self, method: Method, attempts: Attempts) -> Any:
-        return self._connection.stub(method)(
-            attempts.request, timeout=attempts.seconds_left(), metadata=self._metadata
-        )
-
     def _pause(self, method: Method, attempts: Attempts, error: grpc.RpcError) -> float:
-        destination = self._connection.description
-        return attempts.pause_after(CallError.from_rpc(method.name, error, destination))
+        failure = CallError.from_rpc(method.name, error, self._connection.description)
+        if self._connection.channel is None:  # It was close() that ended the call.
+            raise failure from None
+        return attempts.pause_after(failure)
 
 
 class Client(_BaseClient):
@@ -117,10 +114,12 @@ class Client(_BaseClient):
         self.close()
 
     def _send(self, method: Method, request: Any) -> Any:
-        attempts = self._attempts(method, request)
+        stub, attempts = self._connection.stub(method), self._attempts(method, request)
         while True:
             try:
-                return self._attempt(method, attempts)
+                return stub(
+                    attempts.request, timeout=attempts.seconds_left(), metadata=self._metadata
+                )
             except grpc.RpcError as error:
                 time.sleep(self._pause(method, attempts, error))
 
@@ -162,10 +161,12 @@ class AsyncClient(_BaseClient):
         await self.close()
 
     async def _send(self, method: Method, request: Any) -> Any:
-        attempts = self._attempts(method, request)
+        stub, attempts = self._connection.stub(method), self._attempts(method, request)
         while True:
             try:
-                return await self._attempt(method, attempts)
+                return await stub(
+                    attempts.request, timeout=attempts.seconds_left(), metadata=self._metadata
+                )
             except grpc.RpcError as error:
                 await asyncio.sleep(self._pause(method, attempts, error))
 

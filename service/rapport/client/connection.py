@@ -19,6 +19,9 @@ _OPTIONS = (
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1000),
     ("grpc.dns_min_time_between_resolutions_ms", 1000),
+    # Drops a connection whose host went silent. Servers allow a ping every five minutes.
+    ("grpc.keepalive_time_ms", 6 * 60_000),
+    ("grpc.keepalive_timeout_ms", 10_000),
     ("grpc.lb_policy_name", "round_robin"),
     ("grpc.max_receive_message_length", 64 * 2**20),
 )

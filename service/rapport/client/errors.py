@@ -5,6 +5,8 @@ from typing import Any, Self
 import grpc
 
 _DETAILS_KEY = "grpc-status-details-bin"
+# A stopping server answers CANCELLED to calls that it never started.
+_PASSING = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED)
 
 
 class CallError(Exception):
@@ -23,7 +25,7 @@ class CallError(Exception):
     @property
     def transient(self) -> bool:
         """Whether the same request may succeed in a moment."""
-        return self.code is grpc.StatusCode.UNAVAILABLE or self.reason == "OVERLOADED"
+        return self.code in _PASSING or self.reason == "OVERLOADED"
 
     @classmethod
     def from_rpc(cls, call: str, error: Any, destination: str) -> Self:

@@ -27,7 +27,7 @@ _NEXT_STEPS = {
     "TEXT_BARRED": "Don't retry or reword it. Store it only if they say it again.",
 }
 # The write may have gone through, and it is safe to repeat.
-_PASSING = {"UNAVAILABLE", "DEADLINE_EXCEEDED", "OVERLOADED"}
+_PASSING = {"UNAVAILABLE", "CANCELLED", "DEADLINE_EXCEEDED", "OVERLOADED"}
 
 
 def refusal_text(status: str, reason: str, message: str) -> str:
