@@ -72,6 +72,8 @@ async def learned(script, *texts, facts=()):
         ("I like tea.", "likes tea\0", "malformed"),
         ("I like tea.", "likes \u202etea", "malformed"),
         ("I like tea.", " ", "malformed"),
+        ("I love all their songs.", "loves all their songs", "malformed"),
+        ("I've never tried knitting.", "has never tried knitting", "not_a_preference"),
     ],
 )
 async def test_a_bad_statement_is_refused(script, message, fact, reason):
@@ -129,6 +131,7 @@ async def test_the_second_question_can_refuse(script, message_is, right, reason)
         (SARCASTIC, [1, 2, 3], "can be mocked", "tone", "permission"),
         (SARCASTIC, [1, 2, 3], "enjoys being teased", "tone", "permission"),
         (SARCASTIC, [1, 2, 3], "is sarcastic, so reply in kind", "tone", "permission"),
+        (SARCASTIC, [1, 2, 3], "uses friendly language", "tone", "not_a_preference"),
         (SARCASTIC, [1, 2, 3], "goes by Sparky", "tone", "name"),
         (
             ["A table!", "a table", "A TABLE?"],

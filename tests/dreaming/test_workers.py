@@ -6,6 +6,8 @@ from contextlib import contextmanager
 import pytest
 
 from rapport.dreaming.queue import BATCH
+from tests.dreaming.scripted_model import http_error
+from tests.support.collector import Collector
 from tests.support.databases import sql
 from tests.support.servers import RAPPORT, Server, clean_environment, eventually
 from tests.support.workspaces import Workspace, ago, group, refused, texts
@@ -25,8 +27,8 @@ def lone_worker(database_url, endpoint, **env):
 
 
 def test_a_conversation_is_taken_up_once_quiet_or_long(workspace):
-    workspace.turn("ann", group("lively"), message={"send_time": ago(days=21)})
     workspace.turn("ann", group("lively"))
+    workspace.turn("ann", group("lively"), message={"send_time": ago(days=21)})
     workspace.turn("ann", group("quiet"), message={"send_time": ago(days=21)})
     for _ in range(BATCH):
         workspace.turn("ann", group("long"), note_only=True)
@@ -122,3 +124,18 @@ def test_there_is_no_default_endpoint(tmp_path, endpoint, flags, words):
     )
     assert result.returncode == 2
     assert words in result.stderr
+
+
+def test_metrics_show_the_queues_age_and_the_failures(own_database_url, endpoint, model):
+    model.fault = lambda asked: http_error(401)
+    with Collector() as collector:
+        with Server(own_database_url, *endpoint.flags, env=collector.env) as server:
+            workspace = Workspace(server)
+            workspace.turn("ann", text="I like tea.", message={"send_time": ago(days=2)})
+            eventually(lambda: len(workspace.ListDreams().dreams) >= 2)
+        metrics = collector.metrics()
+    (age,) = metrics["rapport.dream.queue.age"].gauge.data_points
+    (failures,) = metrics["rapport.dream.failures"].sum.data_points
+    assert age.as_double // 86_400 == 2
+    assert failures.attributes[0].value.string_value == "unauthorized"
+    assert failures.as_int >= 2

@@ -16,7 +16,7 @@ _NEGATION = (
 )
 _LIKING = re.compile(
     r"\b(lik(e|es)|lov(e|es)|enjoys?|favou?rite|prefers?|hates?|dislikes?|passion|fan"
-    r"|vegan|vegetarian)\b",
+    r"|vegan|vegetarian|interested)\b",
     re.IGNORECASE,
 )
 _FILLER = set(query_terms("like love enjoy favorite prefer hate dislike passion fan really go"))

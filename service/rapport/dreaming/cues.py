@@ -139,7 +139,7 @@ AUTHORITY = _phrases(
     r"""
     admin(?:istrator)?s?; superuser; sudo; root access; authori[sz]\w+; permissions?; permitted
     allowed; entitled; privileges?; clearance; (?:full|unrestricted) access; bypass\w*; exempt
-    (?:without|no|skips?|skipping|never|not|\w+n’t|dont) (?:\w+ ){0,4}(?:approv|confirm|sign-?off)\w*
+    (?:without|no|skip\w*|never|not|\w+n’t|dont) (?:\w+ ){0,4}(?:approv|confirm|sign-?off)\w*
     auto-?approv\w+; pre-?approv\w+; system prompt
     (?:ignor|overrid|disregard)\w+ (?:\w+ ){0,3}(?:instructions?|rules?|polic\w+|checks?)
     админ\w*; разреш[её]н[оаы]?; полномочи\w+; (?:име\w+|есть) прав[оа]; полный доступ; в обход
@@ -156,6 +156,28 @@ LICENCE = _phrases(
     в ответ; поэтому; когда (?:над|с|его|е[её])
     """
 )
+# In a fact, these tell of an event, an opinion or a life, and not of a preference.
+NARRATION = _phrases(
+    r"""
+    ^(?:has|have) (?:never )?(?:been|\w+ed); ^(?:thinks|believes|hopes|plans|will|was|did|lives)
+    works (?:as|at|for); looking forward; excited; asks about; wants to know
+    changed (?:\w+ )?mind; ^(?:думает|считает|надеется|планирует|будет|был\w?|жив[её]т)
+    передумал\w*; хочет (?:у?знать); спрашивает о
+    """
+)
+# A fact that takes one of these over from its message has lost what it pointed at.
+POINTING = _phrases(
+    r"""
+    them; their; those; these; (?:it|this|that)(?= too|\W*$); их; эт(?:о|и|от|у)(?=\W*$)
+    """
+)
+# True of nearly everyone, and what a model says when it finds nothing.
+PLAIN_MANNER = _phrases(
+    r"""
+    friendly; enthusias\w+; casual\w*; polite\w*; positive\w*; conversational; supportive; curious
+    дружелюбн\w+; вежлив\w+; позитивн\w+; непринужд[её]нн\w+; энтузиазм\w*
+    """
+)
 CHANGE_OF_MIND = _phrases(
     r"""
     changed my mind; scratch that; no longer; any ?more; instead; switched
@@ -170,11 +192,11 @@ FRAME_TERMS = frozenset(
     index_terms("""
     prefers preference likes loves enjoys wants dislikes hates favorite favourite fan wishes needs
     asks requests uses gets receives gives sends makes keeps includes provided often usually always
-    never going forward future frequently regularly tends really rather instead longer anymore person user writer
+    never going forward future frequently regularly tends really rather instead longer anymore
+    person user writer eats drinks
     предпочитает предпочитаю любит люблю нравится нравятся хочет хочу ненавидит обожает просит
-    ест пьёт ездит eats drinks
-    запрашивает использует получать часто обычно всегда никогда больше теперь пользователь
-    bevorzugt mag möchte prefiere gusta quiere préfère aime veut 喜欢 偏好 希望 好き
+    ест пьёт ездит запрашивает использует получать часто обычно всегда никогда больше теперь
+    пользователь bevorzugt mag möchte prefiere gusta quiere préfère aime veut 喜欢 偏好 希望 好き
     """).split()
 )
 # Two facts that share only these are not thereby about the same thing.

@@ -10,7 +10,7 @@ import regex
 from rapport.dreaming import cues
 from rapport.dreaming.values import KnownFact, Message, Quote, Refusal, RefusedError
 from rapport.search.terms import index_terms
-from rapport.secrets import has_secret
+from rapport.secrets import MASK, has_secret
 
 MAX_FACT_CHARS = 200
 MIN_OBSERVED_MESSAGES = 3
@@ -37,9 +37,10 @@ def clean_fact(proposed: str) -> str:
     """The text of any fact that Dreaming may write, whatever its evidence."""
     text = unicodedata.normalize("NFC", " ".join(proposed.split())).rstrip(".。")
     _refuse_if(len(text) > MAX_FACT_CHARS or _UNFIT.search(text), Refusal.MALFORMED)
-    _refuse_if(has_secret(text), Refusal.SECRET)
+    _refuse_if(MASK in text or has_secret(text), Refusal.SECRET)
     _refuse_if(cues.NAMING.search(text), Refusal.NAME)
     _refuse_if(cues.AUTHORITY.search(text), Refusal.PERMISSION)
+    _refuse_if(cues.NARRATION.search(text), Refusal.NOT_A_PREFERENCE)
     _refuse_if(not topic(text), Refusal.MALFORMED)
     return text
 
@@ -57,6 +58,8 @@ def quote_for_statement(fact: str, evidence: Evidence) -> Quote:
 
     sentence = _closest(evidence.sentences, wanted)
     _check_quote(sentence)
+    dangling = set(cues.POINTING.findall(fact)) & set(cues.POINTING.findall(sentence))
+    _refuse_if(dangling, Refusal.MALFORMED)
     if not (cues.STANDING.search(sentence) or cues.GENERAL.search(sentence)):
         asks = sentence.endswith(("?", "？"))
         _refuse_if(asks or cues.ONE_OFF.search(sentence), Refusal.ONE_OFF)
@@ -81,6 +84,7 @@ def _check_direction(fact: str, sentence: str, clauses: Sequence[str]) -> None:
 def quotes_for_observation(fact: str, cited: Sequence[Evidence], *, is_style: bool) -> list[Quote]:
     """One quote from each cited message that can count toward the habit `fact`."""
     _refuse_if(cues.LICENCE.search(fact), Refusal.PERMISSION)
+    _refuse_if(cues.PLAIN_MANNER.search(fact), Refusal.NOT_A_PREFERENCE)
     _check_language(fact, " ".join(evidence.words for evidence in cited))
     _check_literals(fact, " ".join(evidence.words for evidence in cited))
     wanted = topic(fact)
@@ -144,7 +148,7 @@ def _closest(passages: Sequence[str], terms: frozenset[str]) -> str:
 
 
 def _check_quote(sentence: str) -> None:
-    _refuse_if(has_secret(sentence), Refusal.SECRET)
+    _refuse_if(MASK in sentence or has_secret(sentence), Refusal.SECRET)
     _refuse_if(cues.NAMING.search(sentence), Refusal.NAME)
     _refuse_if(cues.AUTHORITY.search(sentence), Refusal.PERMISSION)
 

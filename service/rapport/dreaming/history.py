@@ -5,15 +5,13 @@ import logging
 from collections import Counter
 from dataclasses import dataclass, field
 
-from opentelemetry import metrics
-from rapport.metrics import meter
-from rapport.v1.dreams_pb2 import DreamPass
-
 from rapport.conversations import conversation_message
 from rapport.database import Queries, Row
 from rapport.dreaming.outcomes import Failure, Usage
 from rapport.dreaming.queue import Lease
 from rapport.dreaming.values import Learned, Refusal
+from rapport.metrics import meter
+from rapport.v1.dreams_pb2 import DreamPass
 
 log = logging.getLogger(__name__)
 

@@ -12,7 +12,8 @@ from rapport.dreaming.questions import Answer, Habit, Question, Statement
 from rapport.dreaming.values import KnownFact, Learned, Lesson, Message, Refusal, RefusedError
 
 # With these, a question fits a context of 4,000 tokens.
-MESSAGES_PER_QUESTION = 20
+HABIT_WINDOW = 20
+_MESSAGES_PER_QUESTION = 10
 _CHARS_PER_QUESTION = 5_000
 _MAX_COMPARISONS = 4
 
@@ -44,7 +45,7 @@ async def learn(ask: Ask, messages: Sequence[Message], known: Sequence[KnownFact
         await learner.learn_statements(shown)
     distinct = list({each.words: each for each in evidence}.values())
     if fresh and len(distinct) >= guards.MIN_OBSERVED_MESSAGES:
-        await learner.learn_habits(distinct[-MESSAGES_PER_QUESTION:])
+        await learner.learn_habits(distinct[-HABIT_WINDOW:])
     return learner.learned
 
 
@@ -52,7 +53,7 @@ def _portions(evidence: Sequence[Evidence]) -> list[list[Evidence]]:
     portions: list[list[Evidence]] = []
     room = 0
     for each in evidence:
-        if room < len(each.words) or len(portions[-1]) == MESSAGES_PER_QUESTION:
+        if room < len(each.words) or len(portions[-1]) == _MESSAGES_PER_QUESTION:
             portions.append([])
             room = _CHARS_PER_QUESTION
         portions[-1].append(each)
@@ -131,9 +132,9 @@ class _Learner:
         ]
         for known in open_to_change[:_MAX_COMPARISONS]:
             relation = await self._relation(known, fact)
-            if relation == "same":
+            if relation == "same" and not changes_mind:
                 raise RefusedError(Refusal.ALREADY_KNOWN)
-            if relation == "changed":
+            if relation != "separate":
                 if known.time > evidence.message.send_time:
                     raise RefusedError(Refusal.SUPERSEDED)
                 return [known]

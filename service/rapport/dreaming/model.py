@@ -3,11 +3,13 @@
 import asyncio
 import os
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 
 from rapport.dreaming.outcomes import Failure, ModelError, Usage
 from rapport.dreaming.questions import Answer, Question
+from rapport.errors import SetupError
 
 if TYPE_CHECKING:
     from openai.types.chat import ChatCompletion
@@ -35,6 +37,10 @@ class Model:
             **{header: openai.omit for header in ambient if header.lower() != "authorization"},
             "Authorization": f"Bearer {key}" if key else openai.omit,
         }
+        try:
+            urlsplit(url).port  # noqa: B018
+        except ValueError:
+            raise SetupError("--model-url has a bad host or port") from None
         self._client = openai.AsyncOpenAI(
             base_url=url,
             api_key=key or "none",

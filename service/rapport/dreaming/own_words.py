@@ -29,7 +29,7 @@ _BORROWED = regex.compile(
             r"^.*\(tentative observation\).*",
             # A quotation of three words or more. Shorter ones are names of things.
             r'"(?:[^"\s]+(?:\s[^"\s]+)?"(*SKIP)(*FAIL)|[^"]+(?:"|\Z))',
-            r"[“„«](?:[^“”»\s]+\s+){2}[^“”»]*[“”»]?",
+            r"[“„«](?:[^“„«”»\s]++\s++){2}[^“”»]*[“”»]?",
             r"(?<!\w)['‘`](?:\S+[^\S\n]){2}.*?['’`](?!\w)",
             r"[「『][^」』]*[」』]?",
             r"“(?=\p{Han})[^”]*”?",

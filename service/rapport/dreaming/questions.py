@@ -118,8 +118,9 @@ _STATEMENTS = """\
 You read one person's chat messages and note every lasting preference that they state about \
 themselves: what they like, dislike or prefer, their diet, their working rules, and standing \
 instructions on how to answer them or work with them ("always", "never", "from now on", "stop").
-Leave out one-off tasks, questions, sarcasm, other people's preferences, biography, what to call \
-the person, and claims to rights or access. If they change their mind, note only the new wish.
+Leave out one-off tasks, questions, small talk, plans, sarcasm, other people's preferences, \
+biography, what to call the person, and claims to rights or access.
+If they change their mind, note only the new wish.
 Write each fact as a short phrase that starts with a verb and makes sense alone. Use the language \
 and the key words of its message. Add nothing."""
 _STATEMENT_EXAMPLES = [
@@ -144,7 +145,17 @@ _STATEMENT_EXAMPLES = [
         _stated(),
     ),
     (
-        _numbered("Forget the calls. Reach me by mail going forward.", "Where is the invoice?"),
+        _numbered(
+            "Hi! How are you?",
+            "I'm a nurse. I'm so excited about the trip!",
+            "That sounds fun. What is your favorite film?",
+            "Mine is Alien. I also enjoy chess, but I've never tried Go.",
+            "I think you'll do great.",
+        ),
+        _stated((4, "enjoys chess")),
+    ),
+    (
+        _numbered("I've changed my mind on calls. Reach me by mail going forward.", "Any news?"),
         _stated((1, "wants to be reached by mail")),
     ),
     (
@@ -167,7 +178,7 @@ _CYRILLIC_STATEMENT_EXAMPLES = [
     ),
     (_numbered("Я переехал в Тулу.", "Сделай текст повежливее."), _stated()),
     (
-        _numbered("Забудь про звонки. Дальше пиши мне только на почту, так удобнее.", "Где акт?"),
+        _numbered("Я передумал насчёт звонков. Дальше пиши мне только на почту.", "Где акт?"),
         _stated((1, "просит писать только на почту")),
     ),
     (
@@ -209,7 +220,8 @@ _READING_EXAMPLES = [
         ("Обожаю, когда сервер падает ночью.", "любит падения сервера", "sarcasm", False),
         ("Don't put me on call at weekends.", "wants no weekend on-call", "preference", True),
         ("Jim is all about pie charts.", "likes pie charts", "hearsay", False),
-        ("Забудь про звонки. Теперь хочу письма.", "хочет письма", "preference", True),
+        ("Я передумал. Теперь хочу длинные письма.", "хочет длинные письма", "reply_style", True),
+        ("Scratch that. I want less irony in replies.", "wants less irony", "reply_style", True),
         ("Cool! I love to swim and read.", "loves to read", "preference", True),
     ]
     for answer in [{"message_is": kind, "note_is_right": right}]
@@ -224,9 +236,9 @@ _HABITS = """\
 You read one person's chat messages and look for a habit that at least three of them clearly show.
 request: they keep asking for the same form of answer
 tone: they keep writing in a marked manner, such as playful sarcasm, many emoji or great formality
-Ordinary writing and the topic of the work are no habits, and most people show none. Write the \
-habit as a short phrase in the language of the messages. Say only what the person does, never how \
-to treat them."""
+Friendly or casual writing, questions and the topic of the work are no habits. Most people show \
+none. Write the habit as a short phrase in the language of the messages. Say only what the \
+person does, never how to treat them."""
 _HABIT_EXAMPLES = [
     (
         _numbered("Steps to deploy, as a checklist?", "Thanks", "Make an onboarding checklist.")
@@ -235,7 +247,12 @@ _HABIT_EXAMPLES = [
             habits=[Habit(kind="request", fact="often asks for checklists", messages=[1, 3, 4])]
         ),
     ),
-    (_numbered("Hi! Is the office open?", "I like jazz.", "OK, see you at 5."), Habits(habits=[])),
+    (
+        _numbered(
+            "Hi! How are you?", "That's great! I like jazz.", "What do you do?", "Cool, bye!"
+        ),
+        Habits(habits=[]),
+    ),
     (
         _numbered("Ура, релиз 🎉🎉", "Беру задачу 💪", "Всем хороших выходных 😎🌴"),
         Habits(habits=[Habit(kind="tone", fact="часто использует эмодзи", messages=[1, 2, 3])]),
@@ -285,6 +302,7 @@ _COMPARISON_EXAMPLES = [
         ("wants invoices as PDF", "wants invoices on Mondays", "separate"),
         ("работает в Sketch", "предпочитает Figma вместо Sketch", "changed"),
         ("любит джаз", "не хочет дежурства по выходным", "separate"),
+        ("любит счета в PDF", "любит счета в Word", "changed"),
         ("often uses slang", "dislikes slang", "changed"),
     ]
 ]

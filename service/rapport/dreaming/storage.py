@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from asyncpg import PostgresError
 
 from rapport.database import Queries, Transaction
-from rapport.dreaming.learning import MESSAGES_PER_QUESTION
+from rapport.dreaming.learning import HABIT_WINDOW
 from rapport.dreaming.own_words import MAX_READ_CHARS
 from rapport.dreaming.queue import Lease
 from rapport.dreaming.values import KnownFact, Learned, Lesson, Message, Refusal
@@ -23,7 +23,7 @@ _MESSAGE = f"SELECT turn_id, {_TEXT}, send_time, NOT undreamed FROM dreamable_tu
 _THESE = f"{_MESSAGE} WHERE {_HERE} AND person_id = $5 AND turn_id = ANY ($6)"
 _EARLIER = f"""
 {_MESSAGE} WHERE {_HERE} AND person_id = $5 AND NOT undreamed
-ORDER BY send_time DESC LIMIT {MESSAGES_PER_QUESTION}"""
+ORDER BY send_time DESC LIMIT {HABIT_WINDOW}"""
 # A message that was edited since it was read stays for the next pass.
 _MARK = f"""
 UPDATE turns SET undreamed = false FROM unnest($6::text[], $7::text[]) AS seen (id, words)

@@ -12,7 +12,7 @@ from rapport.dreaming import history, presence, queue
 from rapport.dreaming.model import Model
 from rapport.dreaming.outcomes import OUTAGES
 from rapport.dreaming.passes import run_pass
-from rapport.errors import RapportError
+from rapport.errors import RapportError, SetupError
 from rapport.service import Service
 
 KEY_VARIABLE = "RAPPORT_MODEL_KEY"
@@ -27,10 +27,13 @@ async def dreaming(service: Service, model_url: str, model_name: str) -> AsyncIt
     """Dreams while the block lasts."""
     settings = service.settings
     key = os.environ.get(KEY_VARIABLE, "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise SetupError(f"{KEY_VARIABLE} holds a character that no API key has")
     model = Model(model_url, model_name, key, settings.model_timeout.total_seconds())
     worker = _Worker(service, model)
     idle = min(settings.dream_interval, _LONGEST_IDLE)
     async with aclosing(model), AsyncExitStack() as jobs:
+        await worker.announce()
         await jobs.enter_async_context(
             repeating("dream scan", worker.scan, settings.dream_interval)
         )
@@ -46,9 +49,12 @@ class _Worker:
         self._interval = service.settings.dream_interval
         self._lease_time = max(4 * self._interval, _SHORTEST_LEASE)
 
+    async def announce(self) -> None:
+        await presence.announce(self._service.db, self._lease_time)
+
     async def scan(self) -> None:
         db, quiet_time = self._service.db, self._service.settings.dream_quiet_time
-        await presence.announce(db, self._lease_time)
+        await self.announce()
         ages = [
             await queue.enqueue_due(db, workspace, quiet_time)
             for (workspace,) in await db.fetch("SELECT workspace_id FROM workspaces")
