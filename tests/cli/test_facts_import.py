@@ -84,3 +84,13 @@ def test_each_card_keeps_the_order_of_the_file(rapport, workspace):
 
     for person in people:
         assert texts(card(workspace, person)) == [f"fact {n}" for n in reversed(range(5))]
+
+
+def test_rows_past_a_full_card_are_reported_and_the_rest_kept(rapport, workspace):
+    for person_id in ("ann", "bob"):
+        workspace.member(person_id)
+    rows = [f"ann,fact {n}" for n in range(1001)]
+
+    report = rapport.json(*IMPORT, stdin="\n".join(["person,fact", *rows, "bob,tea"]), status=1)
+
+    assert (report["created"], list(errors_by_row(report))) == (1001, [1002])
