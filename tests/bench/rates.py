@@ -1,0 +1,101 @@
+"""The hot calls' rates beside the empty handler's."""
+
+import re
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from tests.bench.chart import write_chart
+from tests.bench.load import grpc_body
+from tests.bench.stage import HOT_CALLS, megabytes, print_table
+from tests.bench.traffic import Traffic
+from tests.support.collector import Collector
+
+ROUNDS = 5
+_H2LOAD_PEOPLE = 64
+
+
+def rates(stage, chart=None):
+    """The calls take turns, so that a noisy minute hits them all alike."""
+    kinds = {"Empty handler": Traffic.empty, **HOT_CALLS}
+    rounds = [{name: stage.load(call).rate for name, call in kinds.items()} for _ in range(ROUNDS)]
+    rows, shares = [], {}
+    for name, make_call in kinds.items():
+        ratios = [one[name] / one["Empty handler"] for one in rounds]
+        shares[name] = statistics.median(ratios)
+        alone = stage.load(make_call, count=1000, in_flight=1)
+        rows.append(
+            [
+                name,
+                f"{statistics.median(one[name] for one in rounds):,.0f}",
+                f"{shares[name]:.2f} ({min(ratios):.2f} to {max(ratios):.2f})",
+                f"{alone.milliseconds(50):.2f} ms",
+            ]
+        )
+    header = ["call", "calls/s, 16 in flight", "share of the empty handler", "one at a time"]
+    print_table("Rates", header, rows)
+    print(f"\nThe worker holds {megabytes(stage.server.process):.0f} MB.")
+    if chart:
+        write_chart(chart, shares)
+
+
+def h2load(stage):
+    """The calls for which a repeated body is real work, by a load generator that is not ours."""
+    empty = _h2load_rate(stage, stage.floor, Traffic.empty)
+    rows = [["Empty handler", f"{empty:,.0f}", "1.00"]]
+    for name in ("GetSenderContext", "GetRunContext"):
+        rate = _h2load_rate(stage, stage.server, HOT_CALLS[name])
+        rows.append([name, f"{rate:,.0f}", f"{rate / empty:.2f}"])
+    print_table("By h2load", ["call", "calls/s", "share of the empty handler"], rows)
+
+
+def _h2load_rate(stage, server, make_call):
+    each, seconds, succeeded = 500, 0, 0
+    for _ in range(_H2LOAD_PEOPLE):
+        path, credential, request = make_call(stage.traffic)
+        with tempfile.NamedTemporaryFile() as body:
+            Path(body.name).write_bytes(grpc_body(request))
+            headers = ["content-type: application/grpc", "te: trailers"]
+            headers.append(f"authorization: Bearer {credential}")
+            command = ["h2load", f"-n{each}", "-m16", f"-d{body.name}"]
+            command += [f"-H{header}" for header in headers]
+            report = subprocess.check_output(
+                [*command, f"http://{server.address}{path}"], text=True
+            )
+        seconds += each / float(re.search(r"([\d.]+) req/s", report)[1])
+        # A refusal is an HTTP 200 too, but brings no message.
+        reply = server.channel.unary_unary(path)(
+            request.SerializeToString(), metadata=[("authorization", f"Bearer {credential}")]
+        )
+        succeeded += int(re.search(r"\((\d+)\) data", report)[1]) // (len(reply) + 5)
+    return succeeded / seconds
+
+
+def telemetry(stage):
+    rows = []
+    samplers = {"default": {}, "every call traced": {"OTEL_TRACES_SAMPLER": "always_on"}}
+    with Collector() as collector:
+        for name, env in samplers.items():
+            with stage.another_server(env=collector.env | env) as exporting:
+                ratios = [
+                    stage.load(Traffic.sender_context, exporting).rate
+                    / stage.load(Traffic.sender_context).rate
+                    for _ in range(2 * ROUNDS)
+                ]
+                cost = 1 - statistics.median(ratios)
+                rows.append([name, f"{cost:.0%}", f"{megabytes(exporting.process):.0f} MB"])
+        assert collector.trace_exports and collector.metric_exports
+    print_table("Exported traces and metrics", ["sampling", "rate lost", "worker"], rows)
+
+
+def memory(stage):
+    rows, start = [], time.monotonic()
+    for tenth in range(1, 11):
+        for make_call in HOT_CALLS.values():
+            reads = make_call in (Traffic.sender_context, Traffic.run_context)
+            stage.load(make_call, count=44_000 if reads else 4_000)
+        if tenth in (1, 5, 10):
+            rows.append([f"{tenth * 100_000:,}", f"{megabytes(stage.server.process):.1f} MB"])
+    print_table(f"Memory over {time.monotonic() - start:.0f} s", ["calls", "worker"], rows)
