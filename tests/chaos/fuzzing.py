@@ -1,20 +1,20 @@
 """Sends generated requests to every call, from several threads at once."""
 
 import random
-from collections import Counter
+from collections import Counter, deque
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import grpc
 
 from tests.chaos.calling import send
-from tests.chaos.generator import Generator, Seen
+from tests.chaos.generator import Generator
 from tests.support.workspaces import METHODS, Workspace, reason_of
 
 _THREADS = 4
 _SERVER_FAULTS = {"INTERNAL", "UNKNOWN", "DATA_LOSS", "UNIMPLEMENTED"}
 # The others need people, turns, facts and runs to work on.
-_EXTRA_WEIGHT = {"BeginTurn": 7, "Remember": 2, "UpsertPeople": 2, "StartRun": 2}
+_EXTRA_WEIGHT = {"BeginTurn": 7, "Remember": 2, "UpsertPeople": 2, "StartRun": 2, "CompleteLink": 1}
 
 
 @dataclass
@@ -32,19 +32,18 @@ class Findings:
 
 
 def fuzz(server, count, seed):
-    key, seen, findings = Workspace(server).credential, Seen(), Findings()
+    key, stories, findings = Workspace(server).credential, deque([{}], maxlen=12), Findings()
     names = [name for name in METHODS for _ in range(1 + _EXTRA_WEIGHT.get(name, 0))]
     takes_turn = {name for name in METHODS if _refuses_keys(server, key, name)}
 
     def work(thread):
         rng = random.Random(f"{seed}/{thread}")
-        generator = Generator(rng, seen)
+        generator = Generator(rng, stories)
         for _ in range(thread, count, _THREADS):
             name = rng.choice(names)
-            body = generator.body(name)
-            credential = generator.credential(key, name in takes_turn)
+            credential, body = generator.request(name, key, name in takes_turn)
             try:
-                seen.learn(send(server.channel, name, credential, body, 60))
+                generator.learn(send(server.channel, name, credential, body, 60))
                 findings.answers.append((name, "OK"))
             except grpc.RpcError as error:
                 status = error.code().name

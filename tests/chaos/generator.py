@@ -1,7 +1,6 @@
 """Makes requests from the descriptors: mostly plausible, so that hostile parts get far in."""
 
 import time
-from collections import defaultdict, deque
 
 from google.protobuf.descriptor import FieldDescriptor
 
@@ -62,40 +61,47 @@ def _kind(field):
     return _SAME_KIND.get(qualified) or _SAME_KIND.get(field.name, field.name)
 
 
-class Seen:
-    """The latest strings in the answers, by the kind of field that held them."""
-
-    def __init__(self):
-        self.values = defaultdict(lambda: deque(maxlen=12))
-
-    def learn(self, message):
-        for field, value in message.ListFields():
-            if field.message_type and field.message_type.GetOptions().map_entry:
-                continue
+def _strings(message):
+    for field, value in message.ListFields():
+        if not (field.message_type and field.message_type.GetOptions().map_entry):
             for item in value[:3] if field.is_repeated else [value]:
                 if field.message_type:
-                    self.learn(item)
+                    yield from _strings(item)
                 elif isinstance(item, str):
-                    self.values[_kind(field)].append(item)
+                    yield _kind(field), item
 
 
 class Generator:
-    def __init__(self, rng, seen):
+    """A request draws on a story: the strings in a chain of earlier answers, by kind of field.
+
+    So a token, its facts and a link code come together, as they do in real calls.
+    """
+
+    def __init__(self, rng, stories):
         self._rng = rng
-        self._seen = seen
+        self._stories = stories
+        self._story = {}
         self._hostility = 0
 
-    def body(self, name):
+    def request(self, name, key, wants_turn):
+        """Its credential and its bytes."""
         self._hostility = self._rng.choice([0, 0, 0.04, 0.12, 0.5])
+        self._story = self._rng.choice(self._stories)
         request = request_type(name)()
         self._fill(request)
         body = request.SerializeToString()
-        return self._mangled(body) if self._chance(0.08) else body
+        return self._credential(key, wants_turn), self._mangled(body) if self._chance(
+            0.08
+        ) else body
 
-    def credential(self, key, wants_turn):
-        real = key
-        if wants_turn != self._chance(0.03):
-            real = self._recent("turn_token") or key
+    def learn(self, answer):
+        """From the answer to the last request."""
+        news = dict(_strings(answer))
+        # A link code is rare, and needs two more calls to come to anything.
+        self._stories.extend([self._story | news] * (12 if "code" in news else 1))
+
+    def _credential(self, key, wants_turn):
+        real = self._story.get("turn_token", key) if wants_turn != self._chance(0.03) else key
         if not self._chance(0.03):
             return real
         cut = self._rng.randrange(len(real))
@@ -109,8 +115,8 @@ class Generator:
         return self._chance(self._hostility)
 
     def _recent(self, kind):
-        values = self._seen.values[kind]
-        return self._rng.choice(values) if values else ""
+        story = self._story if self._chance(0.8) else self._rng.choice(self._stories)
+        return story.get(kind, "")
 
     def _fill(self, message):
         if message.DESCRIPTOR.name == "Timestamp":
@@ -155,6 +161,8 @@ class Generator:
             return self._chance(0.15)
         if self._is_hostile():
             return self._rng.choice(_HOSTILE_INTEGERS)
+        if field.enum_type and self._chance(0.3):
+            return 1  # the commonest, such as a direct conversation
         if field.enum_type:
             return self._rng.choice(field.enum_type.values[1:]).number
         return self._rng.choice([0, 0, 1, 2, 300])
@@ -163,6 +171,8 @@ class Generator:
         kind = _kind(field)
         if field.full_name.endswith(".Message.text") and self._chance(0.5):
             return f"call me Anya {self._recent('code')}"
+        if field.full_name.endswith(".Conversation.id") and self._chance(0.5):
+            return f"room-{self._rng.randrange(1000)}"
         if kind in _PLAUSIBLE and self._chance(0.8):
             return self._rng.choice(_PLAUSIBLE[kind])
         if self._chance(0.5 if kind in ("id", "message_id", "run_id") else 0.95):
@@ -179,7 +189,7 @@ class Generator:
                 length = 100_001 if self._chance(0.02) else rng.choice(_LENGTHS)
                 return (rng.choice([*_HOSTILE_TEXTS, "a", "a "]) * length)[:length]
             case 2:
-                return self._recent(rng.choice(list(self._seen.values) or ["id"]))
+                return self._recent(rng.choice(list(self._story) or ["id"]))
             case 3:
                 text = self._text(field)
                 cut = rng.randint(0, len(text))
