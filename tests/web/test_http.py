@@ -48,6 +48,17 @@ def test_one_of_many_racers_spends_a_link(new_client, link):
     assert sorted(answer.status_code for answer in answers) == [303] + [410] * 7
 
 
+def test_a_double_click_on_a_link_still_opens_the_card(http, link):
+    form = {"token": http.token(link)}
+    http.post(link, data=form)
+    http.cookies.delete(session_of(http).name)  # The browser dropped the first answer.
+    for _ in range(2):
+        assert http.post(link, data=form).status_code == 303
+        assert http.get("/me").status_code == 200
+    http.submit("/me", "/me/sign-out")
+    assert http.post(link, data=form).status_code == 410
+
+
 def test_links_and_sessions_lapse(http, link, workspace):
     http.submit(link)
     unused = workspace.CreateCardLink(person_id="ann").url

@@ -1,5 +1,6 @@
 """Browser sessions: begun with an admin key or a card link, and ended with the key behind them."""
 
+import hmac
 from dataclasses import dataclass, field
 
 from rapport.auth.access import Operator, authorize
@@ -19,7 +20,7 @@ _LIVE_LINK = "workspace_id = $1 AND secret_hash = $2 AND is_link AND expire_time
 # In place, so that one request wins, and whatever is ending the link ends the session too.
 _SPEND = f"""
 UPDATE sign_ins SET secret_hash = $3, is_link = false, expire_time = now() + $4
-WHERE {_LIVE_LINK}"""
+WHERE {_LIVE_LINK} RETURNING true"""
 
 _NAMES = """
 SELECT w.name, k.label FROM workspaces w JOIN api_keys k USING (workspace_id)
@@ -61,12 +62,16 @@ async def require_unspent_link(service: Service, link: SignInCaller) -> None:
         raise RapportError(Reason.CREDENTIAL_INVALID)
 
 
-async def spend_link(service: Service, link: SignInCaller) -> str:
-    """Returns the secret of the session that takes the link's place."""
-    secret = mint_credential(SESSION_PREFIX, link.workspace)
+async def spend_link(service: Service, link: SignInCaller, browser_secret: str) -> str:
+    """Returns the secret of the session that takes the link's place.
+
+    The same browser gets the same secret again: a double click throws the first answer away.
+    """
+    derived = hmac.digest(browser_secret.encode(), link.secret_hash, "sha256")[:20].hex()
+    secret = mint_credential(SESSION_PREFIX, link.workspace)[: -len(derived)] + derived
     caller = session_caller(secret)
     async with service.db.transaction() as tx:
-        await tx.execute(
+        spent_now = await tx.fetchval(
             _SPEND,
             link.workspace,
             link.secret_hash,
@@ -75,7 +80,8 @@ async def spend_link(service: Service, link: SignInCaller) -> str:
         )
         # Refuses if there was no link to spend, or if its key or its person no longer stands.
         person = await authorize(tx, caller, Scope.ADMIN, or_own_card=True)
-        await person.record(tx, "SignIn", person.own_person_id)
+        if spent_now:
+            await person.record(tx, "SignIn", person.own_person_id)
     return secret
 
 

@@ -1,6 +1,7 @@
 """Signing in with a key or a card link, and signing out."""
 
 import re
+from functools import partial
 
 from starlette.responses import Response
 
@@ -52,8 +53,10 @@ async def link_form(visit: Visit) -> Response:
 
 
 async def open_link(visit: Visit) -> Response:
+    browser_secret = visit.site.cookies.read(visit.request, Role.VISITOR)
+    spend = partial(sign_ins.spend_link, browser_secret=browser_secret)
     try:
-        secret = await visit.session(sign_ins.spend_link, _link(visit))
+        secret = await visit.session(spend, _link(visit))
     except RapportError as error:
         return await _dead_link(visit, error)
     return await _enter(visit, Role.PERSON, secret, CARD_PATHS[Role.PERSON])
@@ -93,7 +96,8 @@ async def _end_session(visit: Visit, role: Role) -> None:
 
 
 async def _enter(visit: Visit, role: Role, secret: str, path: str) -> Response:
-    await _end_session(visit, role)
+    if visit.site.cookies.read(visit.request, role) != secret:
+        await _end_session(visit, role)
     response = redirect(visit.site.url(path))
     visit.site.cookies.write(response, role, secret)
     return response
