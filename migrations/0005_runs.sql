@@ -33,6 +33,8 @@ CREATE TABLE runs (
 );
 CREATE INDEX runs_by_person ON runs (workspace_id, person_id, create_time)
     WHERE person_id IS NOT NULL;
+CREATE INDEX runs_by_scope ON runs (workspace_id, person_id, scope, create_time)
+    WHERE audience <> 'private';
 CREATE INDEX runs_by_root ON runs (workspace_id, root_id);
 CREATE INDEX runs_by_message ON runs (workspace_id, message_key) WHERE message_key IS NOT NULL;
 CREATE INDEX runs_by_destination ON runs (workspace_id, deliver_conversation)

@@ -49,20 +49,23 @@ RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
         AND readable_in(v.latest_kind, subject, audience, scope, v)
 $$;
 
--- Retention deletes lapsed observations later; readers don't wait for it.
-CREATE OR REPLACE FUNCTION live_facts(p_workspace bigint) RETURNS SETOF facts
-LANGUAGE sql STABLE AS $$
-    SELECT * FROM facts
-    WHERE workspace_id = p_workspace AND (expire_time IS NULL OR expire_time > now())
+-- The scopes in which the viewer may see what is not theirs alone. It only picks an index's entries:
+-- rows still pass the rule one by one.
+CREATE OR REPLACE FUNCTION shared_scopes(v viewer) RETURNS text[] LANGUAGE sql IMMUTABLE AS $$
+    SELECT array_remove(ARRAY[
+        CASE WHEN may_see('', 'workspace', '', v) THEN '' END,
+        CASE WHEN may_see('', 'conversation', scope_of(v.kind, '', v.conversation), v)
+                  AND audience_of(v.kind) = 'conversation'
+             THEN scope_of(v.kind, '', v.conversation) END], NULL)
 $$;
 
-CREATE OR REPLACE FUNCTION visible_facts(p_workspace bigint, v viewer) RETURNS SETOF facts
-LANGUAGE sql STABLE AS $$
-    SELECT * FROM live_facts(p_workspace) WHERE may_see(person_id, audience, scope, v)
-$$;
+-- Retention deletes lapsed observations later; readers don't wait for it. A view, since Citus does
+-- not see the tables in an inlined function.
+CREATE OR REPLACE VIEW live_facts AS
+    SELECT * FROM facts WHERE expire_time IS NULL OR expire_time > now();
 
 -- A fact as search and blocks take it. A vector of another model is no use, so it stays behind.
-CREATE OR REPLACE FUNCTION show_fact(f facts, p_embedding_model text) RETURNS shown_fact
+CREATE OR REPLACE FUNCTION show_fact(f live_facts, p_embedding_model text) RETURNS shown_fact
 LANGUAGE sql IMMUTABLE AS $$
     SELECT ROW(f.fact_id, f.person_id, f.text, f.text_key, f.kind, f.basis, f.audience, f.terms,
                CASE WHEN f.embedding_model = p_embedding_model THEN f.embedding END)::shown_fact

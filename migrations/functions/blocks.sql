@@ -61,6 +61,11 @@ BEGIN
     RETURN v_who;
 END $$;
 
+-- One code point past what a block shows of a title, so that Python can tell a cut.
+CREATE OR REPLACE FUNCTION list_run(run runs) RETURNS listed_run LANGUAGE sql IMMUTABLE AS $$
+    SELECT ROW(run.run_id, run.project, left(run.title, 61), run.status)::listed_run
+$$;
+
 -- The thread is NULL where no others are wanted.
 CREATE OR REPLACE FUNCTION read_block(
     p_workspace bigint, v viewer, p_account_key bytea, p_turn_id text, p_thread text,
@@ -90,21 +95,34 @@ BEGIN
     END IF;
     v_people := v_people || v.person_id;
 
-    SELECT
-        ARRAY(
-            -- One code point past what a block shows, so that Python can tell a cut.
-            SELECT ROW(run_id, project, left(title, 61), status)::listed_run FROM runs
+    -- In a direct conversation most of a person's runs are visible. Elsewhere most are hidden, and
+    -- must not be read one by one.
+    IF 'direct' IN (v.kind, v.latest_kind) THEN
+        v_block.runs := ARRAY(
+            SELECT list_run(run) FROM runs run
             WHERE workspace_id = p_workspace AND person_id = v.person_id
               AND may_see(person_id, audience, scope, v)
-            ORDER BY create_time DESC LIMIT 6),
+            ORDER BY create_time DESC LIMIT 6);
+    ELSE
+        v_block.runs := ARRAY(
+            SELECT newest.listed FROM unnest(shared_scopes(v)) shared, LATERAL (
+                SELECT list_run(run) AS listed, create_time FROM runs run
+                WHERE workspace_id = p_workspace AND person_id = v.person_id AND scope = shared
+                  AND audience <> 'private' AND may_see(person_id, audience, scope, v)
+                ORDER BY create_time DESC LIMIT 6) newest
+            ORDER BY create_time DESC LIMIT 6);
+    END IF;
+
+    SELECT
         (SELECT count(*) FROM waiting_questions
          WHERE workspace_id = p_workspace AND person_id = v.person_id AND expire_time > now()
            AND may_see(v.person_id, 'workspace', '', v)),
         ARRAY(
-            SELECT show_fact(f, p_embedding_model) FROM visible_facts(p_workspace, v) f
-            WHERE f.person_id = ANY (v_people)
+            SELECT show_fact(f, p_embedding_model) FROM live_facts f
+            WHERE workspace_id = p_workspace AND may_see(person_id, audience, scope, v)
+              AND f.person_id = ANY (v_people)
             ORDER BY f.basis, f.write_time DESC)
-    INTO v_block.runs, v_block.waiting_question_count, v_block.facts;
+    INTO v_block.waiting_question_count, v_block.facts;
     RETURN v_block;
 END $$;
 
@@ -230,8 +248,9 @@ BEGIN
             v_run.is_member, v_run.deactivated, v_run.role, v_run.policies, v_run.root_id,
             v_run.status, v_run.deliver_conversation, v_run.deliver_kind, v_run.deliver_thread_id,
             ARRAY(
-                SELECT show_fact(f, NULL) FROM visible_facts(p_workspace, v_start) f
-                WHERE f.person_id = v_start.person_id
+                SELECT show_fact(f, NULL) FROM live_facts f
+                WHERE workspace_id = p_workspace AND may_see(person_id, audience, scope, v_start)
+                  AND f.person_id = v_start.person_id
                   AND may_see(f.person_id, f.audience, f.scope, v_destination)
                 ORDER BY f.basis, f.write_time DESC))::run_header);
 END $$;

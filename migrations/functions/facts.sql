@@ -128,12 +128,17 @@ BEGIN
     SET basis = least(known.basis, excluded.basis), time = greatest(known.time, excluded.time);
 
     IF p_replaces_text_key IS NOT NULL THEN
-        -- Dreaming corrects long after the words, and must not bar what was said since. A
-        -- correction that keeps its text must not bar itself.
+        -- A correction is stored some time after its words, and must not bar what was said since:
+        -- only itself and the messages behind the old text. One that keeps its text bars less.
         PERFORM retire_text(
             p_workspace, p_person, p_replaces_text_key, v_fact.fact_id, p_channel,
             CASE WHEN v_dreamed OR p_replaces_text_key = p_text_key
-                 THEN p_said_time - interval '1 microsecond' ELSE v_now END);
+                 THEN p_said_time - interval '1 microsecond'
+                 ELSE greatest(p_said_time, (
+                     SELECT max(s.time)
+                     FROM facts f JOIN fact_sources s USING (workspace_id, fact_id, text_key)
+                     WHERE workspace_id = p_workspace AND f.person_id = p_person
+                       AND text_key = p_replaces_text_key)) END);
     END IF;
     RETURN v_fact;
 END $$;
@@ -152,8 +157,9 @@ DECLARE
     v_fact stored_fact;
 BEGIN
     IF p_replaces IS NOT NULL THEN
-        SELECT text_key, kind INTO v_old_text_key, v_old_kind FROM visible_facts(p_workspace, v)
-        WHERE fact_id = p_replaces AND person_id = v.person_id;
+        SELECT text_key, kind INTO v_old_text_key, v_old_kind FROM live_facts
+        WHERE workspace_id = p_workspace AND may_see(person_id, audience, scope, v)
+          AND fact_id = p_replaces AND person_id = v.person_id;
         -- On a retry the old fact is gone, and this turn is a source of the new one.
         IF NOT FOUND AND NOT EXISTS (
             SELECT 1 FROM facts f

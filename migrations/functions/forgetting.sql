@@ -51,6 +51,10 @@ BEGIN
     WHERE workspace_id = p_workspace AND person_id = v_fact.person_id AND text ~* v_pattern;
     UPDATE runs SET title = regexp_replace(title, v_pattern, '[forgotten]', 'gi')
     WHERE workspace_id = p_workspace AND person_id = v_fact.person_id AND title ~* v_pattern;
+    UPDATE actors SET name_excerpt = regexp_replace(name_excerpt, v_pattern, '[forgotten]', 'gi')
+    WHERE workspace_id = p_workspace AND name_excerpt ~* v_pattern AND account_key = ANY (ARRAY(
+        SELECT account_key FROM accounts
+        WHERE workspace_id = p_workspace AND person_id = v_fact.person_id));
 
     PERFORM bar_text(p_workspace, v_fact.person_id, v_fact.text_key, clock_timestamp());
 END $$;
@@ -61,8 +65,9 @@ DECLARE
     v viewer := (lock_turn(p_workspace, p_turn_id, true)).viewer;
     v_text_key bytea;
 BEGIN
-    SELECT text_key INTO v_text_key FROM visible_facts(p_workspace, v)
-    WHERE fact_id = p_fact_id AND person_id = v.person_id;
+    SELECT text_key INTO v_text_key FROM live_facts
+    WHERE workspace_id = p_workspace AND may_see(person_id, audience, scope, v)
+      AND fact_id = p_fact_id AND person_id = v.person_id;
     IF FOUND THEN
         PERFORM forget_fact(p_workspace, p_fact_id);
         UPDATE text_bars SET forget_turn_id = p_turn_id, forget_fact_id = p_fact_id

@@ -82,6 +82,7 @@ CREATE OR REPLACE FUNCTION erase_person(p_workspace bigint, p_person text) RETUR
 LANGUAGE plpgsql AS $$
 DECLARE
     v_accounts bytea[];
+    v_directs text[];
     v_now timestamptz;
 BEGIN
     -- Directory writes hold this lock, so no account arrives meanwhile.
@@ -98,9 +99,29 @@ BEGIN
     INSERT INTO account_barriers SELECT p_workspace, unnest(v_accounts), v_now, v_now
     ON CONFLICT (workspace_id, account_key) DO UPDATE
     SET barrier_time = excluded.barrier_time, erase_time = excluded.erase_time;
-    -- A retry that carries no send time would pass the barrier, so the messages are marked too.
+    -- Their direct conversations, with those of accounts that have left and have no new owner.
+    v_directs := ARRAY(
+        SELECT conversation FROM conversations
+        WHERE workspace_id = p_workspace AND owner_account_key = ANY (v_accounts)
+        UNION
+        SELECT conversation FROM turns t LEFT JOIN conversations c USING (workspace_id, conversation)
+        WHERE workspace_id = p_workspace AND t.person_id = p_person AND t.kind = 'direct'
+          AND c.kind IS NULL);
+    -- Their turns confirmed these kinds, which a late message must still not undo.
+    UPDATE conversations c SET kind_time = theirs.send_time
+    FROM (SELECT conversation, max(send_time) AS send_time FROM turns
+          WHERE workspace_id = p_workspace AND person_id = p_person GROUP BY conversation) theirs
+    WHERE c.workspace_id = p_workspace AND c.conversation = theirs.conversation
+      AND c.kind_time < theirs.send_time;
+    -- What bots wrote to them alone goes too. A retry that carries no send time would pass the
+    -- barrier, so the messages are marked.
     WITH removed AS (
-        DELETE FROM turns WHERE workspace_id = p_workspace AND person_id = p_person
+        DELETE FROM turns WHERE workspace_id = p_workspace AND turn_id = ANY (ARRAY(
+            SELECT turn_id FROM turns WHERE workspace_id = p_workspace AND person_id = p_person
+            UNION ALL
+            SELECT turn_id FROM turns JOIN accounts USING (workspace_id, account_key)
+            WHERE workspace_id = p_workspace AND conversation = ANY (v_directs)
+              AND kind = 'direct' AND is_bot))
         RETURNING message_key)
     INSERT INTO message_marks
     SELECT DISTINCT p_workspace, message_key, 'erased'::message_state, v_now FROM removed
@@ -108,9 +129,7 @@ BEGIN
     SET state = excluded.state, mark_time = excluded.mark_time;
     -- The id of a direct conversation is often a phone number or an address.
     UPDATE runs SET deliver_conversation = NULL, deliver_thread_id = NULL
-    WHERE workspace_id = p_workspace AND deliver_conversation = ANY (ARRAY(
-        SELECT conversation FROM conversations
-        WHERE workspace_id = p_workspace AND owner_account_key = ANY (v_accounts)));
+    WHERE workspace_id = p_workspace AND deliver_conversation = ANY (v_directs);
     DELETE FROM link_codes WHERE workspace_id = p_workspace AND spender_key = ANY (v_accounts);
     UPDATE audit_events SET person_id = NULL
     WHERE workspace_id = p_workspace AND person_id = p_person;

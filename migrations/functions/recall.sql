@@ -3,23 +3,17 @@
 -- Every choice here, of candidates and of statistics, follows from the visible facts alone: no
 -- limit is applied before the audience rule, or to rows in the order of the disk.
 
--- The scopes in which the viewer may see other people's facts. Rows still pass the rule one by one.
-CREATE OR REPLACE FUNCTION shared_scopes(v viewer) RETURNS text[] LANGUAGE sql IMMUTABLE AS $$
-    SELECT array_remove(ARRAY[
-        CASE WHEN may_see('', 'workspace', '', v) THEN '' END,
-        CASE WHEN may_see('', 'conversation', scope_of(v.kind, '', v.conversation), v)
-                  AND audience_of(v.kind) = 'conversation'
-             THEN scope_of(v.kind, '', v.conversation) END], NULL)
-$$;
-
 -- The viewer's own facts, and the newest of other people's in each scope.
 CREATE OR REPLACE FUNCTION recent_facts(p_workspace bigint, v viewer, p_limit integer)
 RETURNS SETOF facts LANGUAGE sql STABLE AS $$
-    SELECT * FROM visible_facts(p_workspace, v) WHERE person_id = v.person_id
+    SELECT * FROM live_facts
+    WHERE workspace_id = p_workspace AND may_see(person_id, audience, scope, v)
+      AND person_id = v.person_id
     UNION ALL
     SELECT newest.* FROM unnest(shared_scopes(v)) shared, LATERAL (
-        SELECT * FROM visible_facts(p_workspace, v)
-        WHERE audience <> 'private' AND scope = shared AND person_id <> v.person_id
+        SELECT * FROM live_facts
+        WHERE workspace_id = p_workspace AND may_see(person_id, audience, scope, v)
+          AND audience <> 'private' AND scope = shared AND person_id <> v.person_id
         ORDER BY write_time DESC LIMIT p_limit
     ) newest
 $$;
@@ -53,8 +47,9 @@ BEGIN
             SELECT search_keys(p_workspace, shared, terms) AS keys, row_limit
             FROM unnest(shared_scopes(v)) shared, unnest(p_probes) OFFSET 0
         ) probe, LATERAL (
-            SELECT fact_id, write_time, terms FROM visible_facts(p_workspace, v)
-            WHERE audience <> 'private' AND person_id <> v.person_id
+            SELECT fact_id, write_time, terms FROM live_facts
+            WHERE workspace_id = p_workspace AND may_see(person_id, audience, scope, v)
+              AND audience <> 'private' AND person_id <> v.person_id
               -- Said once, the planner expects 0.5% of the table, and narrows that by reading the
               -- whole workspace from another index. Said three times, it expects one row.
               AND search_keys(workspace_id, scope, terms) @> probe.keys
@@ -172,7 +167,9 @@ CREATE OR REPLACE FUNCTION show_facts(
 ) RETURNS TABLE (shown shown_fact, write_time timestamptz) LANGUAGE sql STABLE AS $$
     SELECT fact.* FROM (SELECT DISTINCT unnest(p_fact_ids) AS id) chosen, LATERAL (
         SELECT show_fact(f, p_embedding_model), write_time
-        FROM visible_facts(p_workspace, v) f WHERE fact_id = chosen.id LIMIT 1
+        FROM live_facts f
+        WHERE workspace_id = p_workspace AND may_see(person_id, audience, scope, v)
+          AND fact_id = chosen.id LIMIT 1
     ) fact
 $$;
 

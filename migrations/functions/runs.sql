@@ -47,6 +47,11 @@ BEGIN
         PERFORM refuse('PERSON_NOT_FOUND');
     ELSIF v_deactivated THEN
         PERFORM refuse('INITIATOR_DEACTIVATED');
+    ELSIF p_turn_id IS NULL AND (
+        SELECT bool_and(is_bot) FROM accounts
+        WHERE workspace_id = p_workspace AND person_id = p_person)
+    THEN
+        PERFORM refuse('INITIATOR_IS_BOT');
     END IF;
 
     IF right(p_deliver_conversation, 1) = E'\n' THEN

@@ -54,9 +54,9 @@ async def _check_connection(url: str) -> None:
     """The pool hides why it can't connect; an operator needs to know."""
     try:
         await (await asyncpg.connect(url, timeout=10)).close()
+    except (OSError, asyncpg.PostgresError, asyncpg.TargetServerAttributeNotMatched) as error:
+        raise SetupError(f"can't connect to the database: {str(error) or 'no answer'}") from None
     except ValueError:  # Its words may quote the URL, password and all.
         raise SetupError(
             "--database-url must look like postgresql://USER:PASSWORD@HOST:PORT/DATABASE"
         ) from None
-    except (OSError, asyncpg.PostgresError, asyncpg.TargetServerAttributeNotMatched) as error:
-        raise SetupError(f"can't connect to the database: {str(error) or 'no answer'}") from None

@@ -21,7 +21,7 @@ SELECT read_turn_block($1, viewer, account_key, turn_id, thread_id, $3) AS block
 FROM view_turn($1, $2) WHERE turn_id IS NOT NULL"""
 
 _FACTS = f"""
-SELECT {CARD_COLUMNS} FROM live_facts($1) f WHERE person_id = ANY ($2)
+SELECT {CARD_COLUMNS} FROM live_facts f WHERE workspace_id = $1 AND person_id = ANY ($2)
 ORDER BY f.basis, f.write_time DESC"""
 
 _WHY_HIDDEN = {

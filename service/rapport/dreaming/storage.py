@@ -19,7 +19,7 @@ _TEXT = f"left(text, {MAX_READ_CHARS})"
 _WAITING = f"""
 SELECT turn_id, person_id, {_TEXT} AS text FROM turns WHERE {_HERE} AND undreamed
 ORDER BY send_time, turn_id LIMIT $5"""
-_MESSAGE = f"SELECT turn_id, {_TEXT}, send_time, NOT undreamed FROM dreamable_turns($1)"
+_MESSAGE = f"SELECT turn_id, {_TEXT}, send_time, NOT undreamed FROM dreamable_turns"
 _THESE = f"{_MESSAGE} WHERE {_HERE} AND person_id = $5 AND turn_id = ANY ($6)"
 _EARLIER = f"""
 {_MESSAGE} WHERE {_HERE} AND person_id = $5 AND NOT undreamed

@@ -17,10 +17,10 @@ from rapport.text import identifier, optional_time
 from rapport.v1 import people_facts_pb2 as pb
 from rapport.v1.resources_pb2 import AUDIENCE_CONVERSATION, AUDIENCE_PRIVATE, Audience
 
-_FACTS = f"SELECT {CARD_COLUMNS}, {SOURCES_COLUMN} FROM live_facts($1) f"
+_FACTS = f"SELECT {CARD_COLUMNS}, {SOURCES_COLUMN} FROM live_facts f WHERE workspace_id = $1"
 
 _PAGE_OF_FACTS = f"""{_FACTS}
-WHERE person_id = $2 AND ($3::timestamptz IS NULL OR (write_time, fact_id) < ($3, $4))
+AND person_id = $2 AND ($3::timestamptz IS NULL OR (write_time, fact_id) < ($3, $4))
 ORDER BY write_time DESC, fact_id DESC LIMIT $5"""
 
 _PAGE_OF_REVISIONS = f"""
@@ -163,7 +163,7 @@ def _card_audience(audience: Audience.ValueType) -> str:
 
 async def _read_fact(db: Queries, operator: Operator, fact_id: str) -> Row:
     fact = await db.fetchrow(
-        f"{_FACTS} WHERE fact_id = $2", operator.workspace, identifier(fact_id, "fact_id")
+        f"{_FACTS} AND fact_id = $2", operator.workspace, identifier(fact_id, "fact_id")
     )
     if fact is None or not operator.may_reach(fact["person_id"]):
         raise RapportError(Reason.FACT_NOT_FOUND)

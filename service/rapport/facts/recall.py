@@ -18,8 +18,9 @@ MAX_QUERY = 10_000
 
 _OWN_FACTS = """
 SELECT ARRAY(
-    SELECT show_fact(f, NULL) FROM visible_facts($1, turn.viewer) f
-    WHERE f.person_id = (turn.viewer).person_id ORDER BY f.basis, f.write_time DESC)
+    SELECT show_fact(f, NULL) FROM live_facts f
+    WHERE f.workspace_id = $1 AND may_see(f.person_id, f.audience, f.scope, turn.viewer)
+      AND f.person_id = (turn.viewer).person_id ORDER BY f.basis, f.write_time DESC)
 FROM require_turn($1, $2) turn"""
 
 # The names under which this conversation knows a person: never those from another connector.

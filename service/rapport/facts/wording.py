@@ -5,6 +5,7 @@ import unicodedata
 from typing import NamedTuple
 
 from rapport.errors import RapportError, Reason
+from rapport.names.codes import holds_code
 from rapport.search.terms import index_terms
 from rapport.secrets import has_secret
 from rapport.service import Service
@@ -26,7 +27,7 @@ class Wording(NamedTuple):
 async def prepare_wording(service: Service, workspace: int, text: str) -> Wording:
     """Every fact's text passes here, whoever wrote it."""
     text = required_line(text, "text", MAX_FACT)
-    if has_secret(text):
+    if has_secret(text) or holds_code(text):
         raise RapportError(Reason.SECRET_DETECTED)
     caseless = unicodedata.normalize("NFC", text.casefold())
     return Wording(

@@ -41,10 +41,11 @@ _FACTS = f"""
 SELECT actor.place, f.*
 FROM unnest($2::text[], $3::text[]) WITH ORDINALITY actor (person_id, agent_id, place),
 LATERAL (
-    SELECT {CARD_COLUMNS} FROM visible_facts($1, ROW(
+    SELECT {CARD_COLUMNS} FROM live_facts f
+    WHERE f.workspace_id = $1 AND may_see(f.person_id, f.audience, f.scope, ROW(
         actor.person_id, false, actor.agent_id, NULL, 'direct', 'direct', actor.person_id
-    )::viewer) f
-    WHERE f.person_id = actor.person_id ORDER BY f.write_time DESC LIMIT $4) f
+    )::viewer)
+      AND f.person_id = actor.person_id ORDER BY f.write_time DESC LIMIT $4) f
 ORDER BY actor.place, f.write_time DESC"""
 
 

@@ -31,6 +31,10 @@ def code_hashes(keyring: Keyring, workspace: int, text: str) -> list[bytes] | No
     return [code_hash(keyring, workspace, code) for code in codes] or None
 
 
+def holds_code(text: str) -> bool:
+    return _CODE.search(text) is not None
+
+
 def masked(text: str) -> str:
     """A person's words as they may be stored: without secrets or link codes."""
     return mask_secrets(_CODE.sub("[link code]", text))
