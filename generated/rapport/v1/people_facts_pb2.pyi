@@ -1137,7 +1137,7 @@ class AuditEvent(_message.Message):
     operator: _builtins.str
     """Who: "key:" and a key's id, "card" for the person themselves, or "command line"."""
     action: _builtins.str
-    """What: the name of the call, or CreateKey, RevokeKey or RotateSecret."""
+    """What: the name of the call, or SignIn, CreateKey, RevokeKey or RotateSecret."""
     person_id: _builtins.str
     """Whose data, if one person's. Erasing them empties it."""
     target_id: _builtins.str
