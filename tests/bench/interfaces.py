@@ -1,7 +1,6 @@
 """Every other call once, and each way in: the client, MCP, the pages and the command line."""
 
 import csv
-import re
 import statistics
 import subprocess
 import tempfile
@@ -17,6 +16,7 @@ from tests.bench.seed import AGENT, member, speaker
 from tests.bench.stage import median_ms, megabytes, print_table
 from tests.support.servers import RAPPORT, clean_environment
 from tests.support.workspaces import Workspace, account, direct, unique
+from tests.web.support import Http
 
 _REPEATS = 30
 
@@ -119,9 +119,8 @@ def _mcp(stage, server):
 
 
 def _pages(stage, server):
-    with httpx2.Client(base_url=server.serving["web"], trust_env=False) as http:
-        token = re.search(r'name="token" value="([^"]+)"', http.get("/sign-in").text)[1]
-        http.post("/sign-in", data={"token": token, "key": stage.workspace.credential})
+    with Http(server) as http:
+        http.sign_in(stage.workspace.credential)
 
         def page(path):
             def fetch(number):

@@ -77,9 +77,11 @@ async def get_actor(
 async def list_actors(
     service: Service, caller: Caller, request: pb.ListActorsRequest
 ) -> pb.ListActorsResponse:
-    operator = await authorize(service.db, caller, Scope.ADMIN)
+    operator = await authorize(service.db, caller, Scope.ADMIN, or_own_card=True)
     agent_id = optional_identifier(request.agent_id, "agent_id")
     person_id = optional_identifier(request.person_id, "person_id")
+    if not operator.may_reach(person_id):
+        raise RapportError(Reason.PERSON_NOT_FOUND)
     pager = Pager(service.keyring, caller.workspace, request, agent_id, person_id)
     rows = await service.db.fetch(
         f"""{_ACTORS} AND (account_key, actor.agent_id) > ($2, $3) AND a.account_key >= $2
