@@ -11,6 +11,7 @@ from tests.chaos.trial import run_trial
 from tests.support.databases import any_cluster, new_database
 from tests.support.servers import Server
 
+DEADLINE_SECONDS = 2
 RESUME_SECONDS = 5
 
 
@@ -33,7 +34,13 @@ def _faults(rounds, outage, seed):
         failures = _counts(recovery.failures) or "no call failed"
         print(f"{recovery.fault:30} resumed in {recovery.seconds:4.1f} s  {failures}", flush=True)
 
-    trial = run_trial(rounds=rounds, outage_seconds=outage, seed=seed, report=report)
+    trial = run_trial(
+        rounds=rounds,
+        outage_seconds=outage,
+        deadline_seconds=DEADLINE_SECONDS,
+        seed=seed,
+        report=report,
+    )
     succeeded = [event for event in trial.history if event.status == "OK"]
     print(f"\n{len(trial.history):,} attempts: {_counts(Counter(e.status for e in trial.history))}")
     print(f"Succeeded: {_counts(Counter(event.call for event in succeeded))}")

@@ -15,7 +15,6 @@ from tests.chaos.history import PASSING_FAILURES, Event, Spot
 from tests.support.workspaces import account, reason_of, unique
 
 CLIENTS = 8
-DEADLINE_SECONDS = 2
 _PATIENCE_SECONDS = 120
 _PAUSE_SECONDS = 0.02
 _MEMBERS = [f"member-{number}" for number in range(12)]
@@ -30,9 +29,10 @@ class RefusedError(Exception):
 
 
 class Load:
-    def __init__(self, addresses, workspaces, seed):
+    def __init__(self, addresses, workspaces, deadline_seconds, seed):
         self.history = []
         self.addresses = addresses
+        self.deadline_seconds = deadline_seconds
         self.keys = {workspace.name: workspace.credential for workspace in workspaces}
         self.numbers = itertools.count()
         self.began = time.monotonic()
@@ -163,11 +163,12 @@ class _Client:
     def _call(self, spot, name, token=None, intent=None, *, learn=lambda _: {}, **fields):
         body = request_type(name)(**fields).SerializeToString()
         credential = token or self._load.keys[spot.workspace]
+        seconds = self._load.deadline_seconds
         give_up = time.monotonic() + _PATIENCE_SECONDS
         while (start := time.monotonic()) < give_up:
             replica = self._rng.randrange(len(self.channels))
             try:
-                answer = send(self.channels[replica], name, credential, body, DEADLINE_SECONDS)
+                answer = send(self.channels[replica], name, credential, body, seconds)
             except grpc.RpcError as error:
                 status = error.code().name
                 if status not in PASSING_FAILURES:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tests.chaos.faults import FAULTS, Deployment
 from tests.chaos.history import PASSING_FAILURES
-from tests.chaos.load import DEADLINE_SECONDS, Load
+from tests.chaos.load import Load
 from tests.support.servers import eventually
 from tests.support.workspaces import Workspace
 
@@ -25,12 +25,13 @@ class Trial:
     logged_errors: list
 
 
-def run_trial(*, rounds, outage_seconds, seed, report=lambda recovery: None):
+def run_trial(*, rounds, outage_seconds, deadline_seconds, seed, report=lambda recovery: None):
     recoveries = []
     with Deployment() as deployment:
         deployment.start(outage_seconds)
         workspaces = [Workspace(replica) for replica in deployment.replicas]
-        load = Load([replica.address for replica in deployment.replicas], workspaces, seed)
+        addresses = [replica.address for replica in deployment.replicas]
+        load = Load(addresses, workspaces, deadline_seconds, seed)
         with load.running():
             for _ in range(rounds):
                 deployment.ensure_standby()
@@ -64,6 +65,6 @@ def _resumed(load, mended):
         if len(firsts) < len(load.addresses):
             return None
         last = max([*firsts.values(), *(event.end for event in _failures(load, mended))])
-        return time.monotonic() > last + DEADLINE_SECONDS and last
+        return time.monotonic() > last + load.deadline_seconds and last
 
     return eventually(moment, 120)
