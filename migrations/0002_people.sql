@@ -79,6 +79,7 @@ CREATE TABLE actors (
     name_conversation_kind conversation_kind,
     name_thread_id text,
     name_excerpt text,
+    linked_name_barrier timestamptz, -- when it cleared a name that it had only through a link
     offer_turn_id identifier,
     offer_time timestamptz,
     wrong_link_codes integer NOT NULL DEFAULT 0,

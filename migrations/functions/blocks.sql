@@ -5,7 +5,7 @@
 
 -- The newest preferred name among the accounts that the directory or a code links to this one.
 CREATE OR REPLACE FUNCTION linked_name(
-    p_workspace bigint, p_person text, p_account_key bytea, p_agent text
+    p_workspace bigint, p_person text, p_account_key bytea, p_agent text, p_barrier timestamptz
 ) RETURNS TABLE (name text) LANGUAGE sql STABLE AS $$
     SELECT actor.preferred_name
     FROM (
@@ -20,6 +20,7 @@ CREATE OR REPLACE FUNCTION linked_name(
         SELECT preferred_name, name_time FROM actors
         WHERE workspace_id = p_workspace AND account_key = linked.account_key
           AND agent_id = p_agent AND preferred_name IS NOT NULL
+          AND (name_time <= p_barrier) IS NOT TRUE
         LIMIT 1
     ) actor
     ORDER BY actor.name_time DESC LIMIT 1
@@ -32,12 +33,16 @@ CREATE OR REPLACE FUNCTION identify(
 ) RETURNS person_identity LANGUAGE plpgsql AS $$
 DECLARE
     v_who person_identity;
+    v_barrier timestamptz;
 BEGIN
-    SELECT p.person_id, p.is_member, p.name, p.role, p.unit, actor.preferred_name, NULL,
+    SELECT p.person_id, p.is_member, p.name, p.role, p.unit, actor.preferred_name,
            a.display_name, a.real_name, a.handle, a.external_id,
            NOT p.deactivated AND a.is_bot IS NOT TRUE
-               AND (actor.offer_turn_id IS NULL OR actor.offer_turn_id = p_turn_id) IS TRUE
-    INTO v_who
+               AND (actor.offer_turn_id IS NULL OR actor.offer_turn_id = p_turn_id) IS TRUE,
+           actor.linked_name_barrier
+    INTO v_who.person_id, v_who.verified, v_who.name, v_who.role, v_who.unit, v_who.preferred_name,
+         v_who.display_name, v_who.real_name, v_who.handle, v_who.external_id, v_who.offer_open,
+         v_barrier
     FROM people p
     LEFT JOIN accounts a ON a.workspace_id = p_workspace AND a.account_key = p_account_key
     LEFT JOIN actors actor ON actor.workspace_id = p_workspace
@@ -56,7 +61,7 @@ BEGIN
     IF v_who.preferred_name IS NULL AND may_see(v.person_id, 'private', '', v)
         AND may_see(v.person_id, 'private', '', p_also) THEN
         SELECT name INTO v_who.linked_name
-        FROM linked_name(p_workspace, v.person_id, p_account_key, v.agent_id);
+        FROM linked_name(p_workspace, v.person_id, p_account_key, v.agent_id, v_barrier);
     END IF;
     RETURN v_who;
 END $$;

@@ -34,7 +34,9 @@ class SetPreferredNameRequest(_message.Message):
     grammatical form of them: "зови меня Аней" allows "Аня", but "I'm Samantha" not "Sam".
     """
     clear: _builtins.bool
-    """Drop the name instead. Give either this or `name`."""
+    """Drop the name instead. Give either this or `name`. Where the account has no name of its own,
+    this drops the name that a link carries here.
+    """
     excerpt: _builtins.str
     """Required. The words of this turn's message that ask for the change, up to 1,000 code points."""
     def __init__(

@@ -23,7 +23,8 @@ _FACTS_IN_A_LISTING = 20
 _ACTORS = """
 SELECT actor.*, a.person_id, a.connector, a.external_id, a.display_name, a.real_name, a.handle,
        a.is_bot, a.insider,
-       (SELECT name FROM linked_name($1, a.person_id, a.account_key, actor.agent_id)) linked_name,
+       (SELECT name FROM linked_name(
+           $1, a.person_id, a.account_key, actor.agent_id, linked_name_barrier)) AS linked_name,
        ARRAY(
            SELECT ROW(l.link_id::text, l.create_time, l.expire_time, other.connector::text,
                       other.external_id::text)

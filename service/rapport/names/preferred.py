@@ -16,8 +16,12 @@ from rapport.v1.resources_pb2 import Actor
 MAX_NAME = 80
 MAX_EXCERPT = 1000
 
+# Clearing with no name of one's own can only mean the linked name, so that one stops showing.
 _SET_NAME = """
 UPDATE actors a SET
+    linked_name_barrier = CASE
+        WHEN $4::text IS NULL AND preferred_name IS NULL AND name_turn_id IS DISTINCT FROM $6
+        THEN t.send_time ELSE linked_name_barrier END,
     (preferred_name, name_excerpt, name_time, name_turn_id, name_message_key, name_message_id,
      name_conversation, name_conversation_kind, name_thread_id) =
     ($4, $5, t.send_time, t.turn_id, t.message_key, t.message_id, t.conversation, t.kind,
