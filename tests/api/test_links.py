@@ -67,10 +67,10 @@ def test_a_linked_name_reaches_no_group_by_any_path(workspace, named, proof, kin
         workspace.StartRun(run_id="here", turn_id=turn.id),
         workspace.StartRun(run_id="sent here", turn_id=in_dm.id, deliver_to=kind()),
         workspace.StartRun(run_id="to bob", turn_id=in_dm.id, deliver_to=direct("bob")),
-        turn.SetPreferredName(clear=True, excerpt="no nickname"),
     ]
     workspace.turn("bob", kind("dm-home"))
     replies.append(workspace.replay(in_dm.request).context)
+    replies.append(turn.SetPreferredName(clear=True, excerpt="no nickname"))
 
     assert [reply for reply in replies if "Anya" in str(reply)] == []
     assert turn.context.may_offer_name, "this flag would tell that there is a link"
@@ -90,6 +90,21 @@ def test_an_accounts_own_name_comes_before_a_linked_one(workspace, named):
     type_code(workspace, named.BeginLink().code)
 
     assert (label(workspace), label(workspace, "work")) == ("Nyura", "Anya")
+
+
+def test_clearing_a_name_drops_a_linked_one_until_a_newer_is_given(workspace, named):
+    type_code(workspace, named.BeginLink().code)
+
+    turn = workspace.turn("home", text="Don't call me Anya here")
+    cleared = turn.SetPreferredName(clear=True, excerpt="Don't call me Anya")
+
+    assert (cleared.actor.label, label(workspace), label(workspace, "work")) == (
+        "home",
+        "home",
+        "Anya",
+    )
+    workspace.turn("work", text="I'm Nyura").SetPreferredName(name="Nyura", excerpt="I'm Nyura")
+    assert label(workspace) == "Nyura"
 
 
 @pytest.mark.parametrize("end", ["issuer", "typist", "all links", "operator", "time", "erasure"])

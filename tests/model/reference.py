@@ -160,12 +160,14 @@ class World:
 
     def name(self, *places):
         person, account, agent = places[0].person, places[0].account, places[0].agent
-        own = account and account.names.get(agent, (None, None))[1]
+        said, own = account.names.get(agent, (None, None)) if account else (None, None)
         if own or not self.sees(person, PRIVATE, *places):
             return own
         proved = [pair for a, pair in self.links if a == agent and account in pair]
         linked = set(self.accounts_of(person)).union(*proved)
         given = [one.names[agent] for one in linked if one.names.get(agent, (None, None))[1]]
+        if said and said.message not in self.retracted:
+            given = [named for named in given if named[0].sent >= said.sent]
         return max(given, key=lambda named: named[0].sent)[1] if given else None
 
     def label(self, *places):
