@@ -90,9 +90,12 @@ def test_an_accounts_own_name_comes_before_a_linked_one(workspace, named):
     type_code(workspace, named.BeginLink().code)
 
     assert (label(workspace), label(workspace, "work")) == ("Nyura", "Anya")
+    clearing = workspace.turn("home", text="Not Nyura")
+    for _ in range(2):
+        assert clearing.SetPreferredName(clear=True, excerpt="Not Nyura").actor.label == "Anya"
 
 
-def test_clearing_a_name_drops_a_linked_one_until_a_newer_is_given(workspace, named):
+def test_clearing_with_no_own_name_drops_the_linked_one_until_a_newer_is_given(workspace, named):
     type_code(workspace, named.BeginLink().code)
 
     turn = workspace.turn("home", text="Don't call me Anya here")

@@ -44,6 +44,7 @@ class Account:
     insider: bool = False
     news_time: datetime = NEVER
     names: dict = field(default_factory=dict)  # by agent: the turn that set it, and the name
+    declines: dict = field(default_factory=dict)  # by agent: the turn that dropped linked names
     offers: dict = field(default_factory=dict)  # by agent: the turn that was granted
 
 
@@ -160,14 +161,14 @@ class World:
 
     def name(self, *places):
         person, account, agent = places[0].person, places[0].account, places[0].agent
-        said, own = account.names.get(agent, (None, None)) if account else (None, None)
+        own = account and account.names.get(agent, (None, None))[1]
         if own or not self.sees(person, PRIVATE, *places):
             return own
         proved = [pair for a, pair in self.links if a == agent and account in pair]
         linked = set(self.accounts_of(person)).union(*proved)
         given = [one.names[agent] for one in linked if one.names.get(agent, (None, None))[1]]
-        if said and said.message not in self.retracted:
-            given = [named for named in given if named[0].sent >= said.sent]
+        if account and agent in account.declines:
+            given = [named for named in given if named[0].sent > account.declines[agent].sent]
         return max(given, key=lambda named: named[0].sent)[1] if given else None
 
     def label(self, *places):
@@ -249,6 +250,8 @@ class World:
             for agent, (turn, _) in account.names.items():
                 if turn.message == message:
                     account.names[agent] = (turn, None)
+                    if account.declines.get(agent) is turn:
+                        del account.declines[agent]
         for seat in [seat for seat, turn in self.present.items() if turn.message == message]:
             del self.present[seat]
             for turn in self.turns:
@@ -328,7 +331,10 @@ class World:
     def set_name(self, turn, name):
         self.use_token(turn)
         require(turn.message not in self.struck, "EXCERPT_NOT_IN_MESSAGE")
-        if turn.sent >= turn.account.names.get(turn.agent, (turn,))[0].sent:
+        last, held = turn.account.names.get(turn.agent, (None, None))
+        if not last or turn.sent >= last.sent:
+            if not name and not held and last is not turn:
+                turn.account.declines[turn.agent] = turn
             turn.account.names[turn.agent] = (turn, name)
 
     def offer(self, turn):
