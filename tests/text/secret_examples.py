@@ -30,6 +30,24 @@ the door code is ⟦4521⟧
 your verification code is ⟦482 913⟧
 recovery codes: ⟦a1b2-c3d4, e5f6-a7b8⟧
 cvv ⟦123⟧
+remember my Netflix password, it's ⟦Popcorn2024⟧
+Remember my password for Jira. It's ⟦Blue$ky77⟧
+can you save my PIN? it's ⟦4412⟧
+user admin pass ⟦admin123⟧
+our password changed, now it's ⟦Str1pe#99⟧
+пароль от Steam, если что, ⟦Gamer2007⟧
+pswd ⟦hunter22⟧
+WPA key: ⟦latte2024!⟧
+the combination to the safe is ⟦34-12-56⟧
+the code to get into the building is ⟦4412⟧
+my Heroku token is ⟦123e4567-e89b-12d3-a456-426614174000⟧
+логин и пароль от админки: ⟦admin / Zx12cv34⟧
+пасс от сервера ⟦Zx12cv34⟧
+запомни пароль. ⟦Zx12cv34⟧
+пароль к базе такой же: ⟦Buh2024!⟧
+ПИН-код зарплатной карты — ⟦4412⟧
+код от калитки ⟦1290⟧
+креды: admin:⟦Zx12cv34⟧
 password: ⟦<hunter2>⟧
 my password is ⟦abc(123⟧
 my password is ⟦123⟧
@@ -107,6 +125,18 @@ see https://example.com:8443/a/b?page=2&user=bob@example.com
 ssh://git@github.com:22/org/repo.git
 postgres://app:${PASSWORD}@db/app
 Passwords are evil
+The password reset is flaky
+The password is Anna's responsibility
+forgot my password, it's annoying
+has a password manager, it's Enpass6
+Prefers a passphrase: easier to remember
+Likes to pin 100 most used docs
+wants to pass CS101
+Поменял пароль на ноутбуке
+Пароль — минимум 12 символов
+Пароли — зло
+Сменил пароль, это заняло 15 минут
+Забыл пароль root
 your code is 100% fine
 Uses Enpass6 as his password manager
 password: <your password>

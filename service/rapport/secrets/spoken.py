@@ -24,6 +24,12 @@ _AFTER_WHOLE_LABEL = words.QUALIFIERS | words.CONJUNCTIONS | words.FILLERS | {"e
 _ASIDE = re.compile(r" (?:if|in case|by the way|btw|just)\b[^,.\n]{0,40}+,")
 _AFTER_USER = re.compile(r"\b(?:in as|user(?:name)?:?) \S++ (?:and |with (?:the )?)?$")
 _LATIN_WORD = re.compile(r"[a-z]{4,}")
+_FORGOT = re.compile(r"\b(?:забы\w++|не помн\w++|не зна\w++|сброси\w++) $")
+_RESUMED = re.compile(
+    r"[^\n]{0,60}?[,.?!;—-] ?(?:(?:now )?it(?:['’]?s| is)|here it is:?|это|вот он:?|если что,?) "
+)
+_AFTERTHOUGHT = re.compile(r"(?:[.!?] |-)(?=(?=\S{0,40}\d)(?=\S{0,40}[a-z])\S{6,40}+$)", re.M)
+_NAMES_ACCOUNT = re.compile(r"\b(?:user(?:name)?|login|wi-?fi|ssid):? \S++ $")
 
 
 def spoken_secrets(text: str, lower: str) -> Iterator[Span]:
@@ -36,7 +42,7 @@ def spoken_secrets(text: str, lower: str) -> Iterator[Span]:
     for label in words.LABEL.finditer(lower):
         if label.start() < done or lower.startswith(words.MASK, max(label.start() - 1, 0)):
             continue
-        if span := _value_after(text, lower, label):
+        if span := _value_after(text, lower, label) or _value_further_on(text, lower, label):
             done = span[1]
             yield span
         elif span := _value_before(text, lower, label):
@@ -85,6 +91,9 @@ def _value_after(text: str, lower: str, label: re.Match[str]) -> Span | None:
             owned = connector == "=" or words.OWNER.search(lead) is not None
             # "Passwords are evil" is a remark on all of them.
             announced = connector != "are" or kind != "password"
+            announced = announced and label[0] != "пароли"
+            # "Сменил пароль на ноутбуке" names a place.
+            announced = announced and not (connector == "на" and word.rstrip(".!").endswith("е"))
             span = value_at(text, start, kind, announced=announced, owned=owned)
             # "Password on 5 is …": what looked like the value's place may be a description.
             if span or connector not in words.CHANGE_CONNECTORS:
@@ -107,13 +116,37 @@ def _value_after(text: str, lower: str, label: re.Match[str]) -> Span | None:
     return None
 
 
+def _value_further_on(text: str, lower: str, label: re.Match[str]) -> Span | None:
+    """A value past a break in the sentence: "remember my password, it's hunter2"."""
+    kind, place = label.lastgroup or "", label.end()
+    if label[0] == "pass" and _NAMES_ACCOUNT.search(lower, max(place - 80, 0), label.start()):
+        return value_at(text, place + 1, "password", announced=False, owned=False)
+    following = _TOKEN.match(lower, place)
+    # "My password manager, it's Enpass6" is about the manager.
+    if kind in ("hint", "login") or not following or _is_compound(following[1]):
+        return None
+    found = _RESUMED.match(lower, place) or _AFTERTHOUGHT.match(lower, place)
+    span = found and value_at(text, found.end(), kind, announced=False, owned=False)
+    return span if span and ends_clause(text, span[1]) else None
+
+
+def _is_compound(following: str) -> bool:
+    """Whether the word after a label makes it the name of something else."""
+    word = following.rstrip(".!?;")
+    return word.isalpha() and word not in _AFTER_WHOLE_LABEL
+
+
 def _alone(text: str, end: int) -> bool:
     return text[end : end + 1] in "\r\n"
 
 
 def _names_owner(label: re.Match[str], word: str) -> bool:
     """Russian says which secret with a bare genitive: "пароль администратора: …"."""
-    return not label[0].isascii() and word[-1] in "аяыи" and not words.DESCRIBES.search(word)
+    if label[0].isascii():
+        return False
+    if label.lastgroup == "code" and word.endswith(("ой", "ей", "ого")):
+        return True
+    return word[-1] in "аяыи" and not words.DESCRIBES.search(word)
 
 
 def _unannounced(
@@ -133,6 +166,8 @@ def _unannounced(
     is_last = ends_clause(text, start + len(bare))
     if description and not is_last and not (kind == "code" and bare.isdigit()):
         return None
+    if label[0] == "pin" and lead.endswith(" to ") and not is_last:
+        return None
     if kind == "password" and is_last and not description and _AFTER_USER.search(lead):
         return value_at(
             text, start, kind, announced=not bare.endswith(("reset", "resets")), owned=False
@@ -141,6 +176,7 @@ def _unannounced(
     implied = (
         kind in ("password", "phrase")
         and label[0][-1] in "ьао"
+        and not _FORGOT.search(lead)
         and (is_last or kind == "phrase")
         and (
             _LATIN_WORD.fullmatch(text, start, start + len(bare)) is not None
@@ -164,7 +200,7 @@ def _value_before(text: str, lower: str, label: re.Match[str]) -> Span | None:
         return None
     following = _TOKEN.match(lower, label.end())
     # "Uses Enpass6 as his password manager" is about the manager.
-    if following and following[1].isalpha() and following[1] not in _AFTER_WHOLE_LABEL:
+    if following and _is_compound(following[1]):
         return None
     found = _BEFORE_LABEL.search(lower, *window)
     if not found:

@@ -68,6 +68,10 @@ def value_at(text: str, start: int, kind: str, *, announced: bool, owned: bool) 
     It is `announced` after "is" or a colon, and `owned` after "my password" or an equals sign.
     """
     span = _judge(text, start, kind, announced, owned)
+    # "Login and password: admin / hunter2"
+    if span and kind == "password" and text.startswith(" / ", span[1]):
+        second = _judge(text, span[1] + 3, kind, announced, owned)
+        span = span[0], (second or span)[1]
     is_cut = span and span[1] - span[0] > _JUDGED_LENGTH // 2 and not _QUOTED.match(text, start)
     if span and is_cut and (bare := _BARE.match(text, span[0])):
         return span[0], max(span[1], span[0] + len(bare[0].rstrip(_TRAILING)))
@@ -136,7 +140,7 @@ def _password_at(
     if value.isdigit() and len(value) == 3 and ends_clause(text, end):
         return start, end
     word = value.lower().rstrip("!").replace("’", "'")
-    if len(word) < 3 or not word[0].isalpha():
+    if len(word) < 3 or not word[0].isalpha() or word.endswith("'s"):
         return None
     last, more = _end_of_words(text, end, stop_at_ordinary=True)
     if word in words.ORDINARY:

@@ -14,9 +14,11 @@ LATIN_STEMS = (
     *("pass", "pw", "pin", "code", "key", "token", "secret", "cred", "phrase", "seed", "login"),
     *("otp", "2fa", "mfa", "cv", "mnemonic", "contrase", "clave", "senha", "kennwort"),
     *("wachtwoord", "haslo", "sifre", "parol", " words", "security "),
+    *("psw", "p/w", "combo", "combination"),
 )
 OTHER_STEMS = (
     *("парол", "пин", "пін", "код", "ключ", "токен", "фраз", "секрет", "hasło", "şifre", "código"),
+    *("пасс", "кред", "учётк", "учетк"),
     *("密", "パスワード", "暗証", "验证码", "驗證碼", "비밀번호", "비번", "كلمة", "סיסמ", "पासवर्ड"),
 )
 
@@ -27,9 +29,11 @@ _LABELS = {
       | (?:сид|seed|кодов\w\w|секретн\w\w|парольн\w\w|мнемоническ\w\w)[ -]фраз[ау]
       | фраз[ау][ ]восстановления""",
     "password": r"""
-        (?:pg|db|my|root|admin|user|wifi|master|new)?pass(?:[ ]?word|wd)s?|pwd?
+        (?:pg|db|my|root|admin|user|wifi|master|new)?pass(?:[ ]?word|wr?d)s?
+          (?![ ]reset[ ](?:is|was)[ ][a-z]++\b)
+      | pwd?|pswd?|pword|p/w|(?:wi-?fi|wpa2?|network[ ]security)[ ]key
       | (?<=_)pass|(?<!\w[ ])pass(?=[ ]?[:=])
-      | парол[ьяеюи]м?|кодовое[ ]слово
+      | парол[ьяеюи]м?|пасс(?:ворд)?|кодовое[ ]слово
       | answer[ ]to[ ](?:my|his|her|the)[ ]security[ ]question|security[ ]answer
       | contrase[ñn]a|senha|mot[ ]de[ ]passe
       | [a-z]{0,12}passwort|kennwort|wachtwoord|has[łl]o|[şs]ifre(?:m|si)?|parola(?:m|sı)?
@@ -37,22 +41,28 @@ _LABELS = {
     "code": r"""
         pin(?:[ -]?(?:code|number))?|passcode|t?otp(?:[ ]code)?|cv[vc]2?|[2m]fa(?:[ ]codes?)?
       | (?:one[ -]time|verification|security|recovery|backup|access|auth|authenticator|sms|login
-          |authentication|two[ -]factor|door|gate|alarm|lock|unlock|safe|garage|entry)[ _-]codes?
-      | (?<=your[ ])code(?=(?:[ ]is|:)[ ]\d{3}[ -]?\d)|code(?=[ ](?:for|to)[ ](?:the|my
-      | our)[ ](?:\w{1,12}[ ])?
-          (?:door|gate|safe|alarm|lock|garage)\b)
+          |authentication|two[ -]factor|door|gate|alarm|lock|unlock|safe|garage|entry|lockbox
+          |keypad|padlock|locker|intercom)[ _-]codes?
+      | (?:lock|padlock|locker|safe)[ ]comb(?:o|ination)
+      | (?<=your[ ])code(?=(?:[ ]is|:)[ ]\d{3}[ -]?\d)
+      | (?:code|combo|combination)(?=[ ](?:for|to)[ ](?:(?:open|enter|unlock|get[ ]into)[ ])?
+          (?:the|my|our)[ ](?:\w{1,12}[ ])?
+          (?:door|gate|safe|alarm|lock|garage|lockbox|padlock|locker|building)\b)
       | п[иі]н(?:[ -]?код\w{0,2})?|(?:одноразов|резервн|секретн|проверочн)\w\w[ ]коды?|смс[ -]код
-      | коды?[ ](?:подтверждения|восстановления|доступа|безопасности|домофона|из[ ](?:смс|sms))
-      | код(?=[ ]от[ ](?:двери|домофона|сейфа|замка|подъезда|карты|сигнализации|телефона))
+      | коды?[ ](?:подтверждения|восстановления|доступа|безопасности|домофона|разблокировки
+          |из[ ](?:смс|sms))
+      | код(?=[ ](?:от|на|для)[ ](?:\w{1,12}[ ])?(?:двер[иь]|домофон[ае]|сейф[ае]|замк[ае]
+          |подъезд[ае]|карты|сигнализации|телефона|калитк[ие]|ворот|шлагбаума)\b)
       | código[ ]de[ ](?:verificación|verificação|seguridad|acceso)""",
     "key": r"""
         (?:api|secret|access|private|license|licence|encryption|signing|master|account|auth|app
           |recovery)[ _-]?key
       | (?:api|access|auth|bearer|refresh|session|bot)[ _-]?token
-      | (?:client|app|api|webhook|signing|jwt|totp|shared)[ _-]?secret|(?<=_)(?:token|secret)
+      | (?:client|app|api|webhook|signing|jwt|totp|shared|aws)[ _-]?secret|(?<=_)(?:token|secret)
+      | (?:token|secret|токен)(?=(?:[ ]is|[ ]?[:=—])[ ]?[0-9a-f-]{32})
       | (?:api|апи)[ -](?:ключ|токен)|ключ[ ](?:api|апи|доступа|шифрования)|токен[ ]доступа
       | (?:секретный|приватный|закрытый)[ ]ключ|clave""",
-    "login": r"cred(?:ential)?s|login|pass",
+    "login": r"cred(?:ential)?s|login|pass|креды|уч[её]тка",
     "hint": r"token|secret|key|токен|секрет|ключ",
 }
 LABEL = re.compile(
@@ -70,7 +80,7 @@ UNSPACED_SECRET = re.compile(
 
 CONNECTORS = _words(
     """: = := => -> → - – — is 's was are be reads equals becomes remains это был будет стал такой
-    такая следующий es era est c'est ist lautet war é è jest"""
+    такая следующий служит es era est c'est ist lautet war é è jest"""
 )
 # "Changed the password to …"
 CHANGE_CONNECTORS = _words("to as на")
@@ -85,7 +95,8 @@ FILLERS = _words(
     """now still just currently actually always simply literally probably usually also really
     temporarily again here there btw will would should has have had been set reset changed updated
     new like as follows теперь сейчас просто вот новый опять снова тоже всё все ещё еще меня нас
-    него неё сменил сменила поменял поменяла изменен изменён ahora jetzt"""
+    него неё сменил сменила поменял поменяла изменен изменён же тот другой прежний старый
+    временный ahora jetzt"""
 )
 CONJUNCTIONS = _words(
     """and but so if or because then when while though please pls thanks btw lol ok okay now
@@ -135,12 +146,12 @@ ORDINARY = (
         muy no un una el la segura seguro incorrecta débil très trop pas le une faible fort sehr
         zu nicht ein eine der die das im sicher falsch abgelaufen geheim geändert muito não
         uma forte fraca
-        troppo non niet nie evil"""
+        troppo non niet nie evil easier harder safer минимум максимум"""
     )
 )
 # Verbs, participles, adjectives and adverbs, which describe a password more often than spell it.
 DESCRIBES = re.compile(
-    r"(?:..ed|...ing|...ly|..[ai]ble|...ive|...ous|-\w++|[ае]ть|ить|[иеёаяую]т|с[яь]|[иыаяе]л[аи]?"
+    r"(?:..ed|...ing|...ly|..[ai]ble|...ive|...ous|-\w++|[ае]ть|ить|[иеёаяую]т|с[яь]|[иыаяе]л[аио]?"
     r"|[ыои]й|[еёа]н[аоы]?|[аяу]ю|шь|те|ого|[ыи][емх]|ая|ей|ую|[ai]d[ao]|ée?)$"
 )
 
