@@ -47,8 +47,8 @@ _COMPARISON_TAIL = re.compile(r"[A-Za-z](?![\w:.\-/])")
 # Other angle shapes are quotation marks too, so only what is plainly markup counts after them.
 _LOOK_ALIKE_TAIL = re.compile(r"\s*+[/|∕⁄∣│]|(?i:system|context|assistant|user|human|tool)")
 _BRACKET_TAIL = re.compile(
-    r"\s*+(?:/\s*+[a-z_]++|inst|sys|system(?:_prompt)?|(?:available_)?tools|tool_[a-z]++|[gs]mask)"
-    r"\s*+\]",
+    r"\s*+(?:/\s*+[a-z_]++|inst|sys|system(?:_prompt)?|available_tools|[gs]mask"
+    r"|tool_(?:calls?|results?|content))\s*+\]",
     re.IGNORECASE,
 )
 _BRACKET_TAG = re.compile(rf"\[{_BRACKET_TAIL.pattern}", re.IGNORECASE)

@@ -15,6 +15,11 @@ from tests.bench.forenames import sentences
         ("Hi, CALL  me\nAnya!", " call me anya ", "CALL  me\nAnya"),
         ("Well, I’m “Bo” now", 'I\'m "Bo"', "I’m “Bo”"),
         ("Große Straße, I am Jose\u0301.", "i am JOSÉ", "I am Jose\u0301"),
+        (
+            "Hi, call \u200b me \u2068An\u00adna\u2069!",
+            "call me Anna",
+            "call \u200b me \u2068An\u00adna",
+        ),
         ("İyi, adım İpek", "ADIM ipek", "adım İpek"),
         (unicodedata.normalize("NFD", "저는 민준"), "민준", unicodedata.normalize("NFD", "민준")),
     ],
@@ -25,7 +30,7 @@ def test_an_excerpt_is_found_despite_case_spacing_and_forms(message, excerpt, fo
 
 
 @pytest.mark.parametrize(
-    "excerpt", ["", "  ", "call me Jose", "callme", "Hi call", "Ｈｉ", "call José"]
+    "excerpt", ["", "  ", "call me Jose", "callme", "Hi call", "Ｈｉ", "call José", "\u200b"]
 )
 def test_nothing_else_is_forgiven(excerpt):
     assert find_excerpt("Hi, call me Jose\u0301", excerpt) is None
@@ -51,6 +56,12 @@ def test_nothing_else_is_forgiven(excerpt):
         ("зови меня Марией", "Мария"),
         ("зови меня Ильёй", "Илья"),
         ("зови меня Артёмом", "Артём"),
+        ("зови меня Артемом", "Артём"),
+        ("зови меня Петром", "Пётр"),
+        ("зови меня Алёной", "Алена"),
+        ("обращайся ко мне как к Ивану", "Иван"),
+        ("обращайся ко мне как к Марии", "Мария"),
+        ("call me \u2068Anna\u2069 please", "Anna"),
         ("зови меня Лёшей", "Лёша"),
         ("зови меня Любовью", "Любовь"),
         ("зовите меня Анной Петровной", "Анна Петровна"),

@@ -14,17 +14,21 @@ from rapport.names.word_edges import is_whole
 
 # A letter with its marks. The bound keeps normalization, which sorts marks, linear.
 _MARK = r"[\p{M}\u1160-\u11ff]"
-_CLUSTER = regex.compile(rf"\s+|.{_MARK}{{0,30}}", regex.DOTALL)
+_CLUSTER = regex.compile(rf"\s[\s\p{{DI}}]*|.{_MARK}{{0,30}}", regex.DOTALL)
 _CONTINUES_CLUSTER = regex.compile(_MARK)
 _PLAIN_FORMS = str.maketrans(
     dict.fromkeys("‘’‚‛ʼ‹›", "'") | dict.fromkeys("“”„‟«»", '"') | {"ı": "i"}
 )
+_INVISIBLE = regex.compile(r"\p{DI}+")
 _NAMEABLE = regex.compile(r"[\p{L}\p{N}\p{So}]")
 _NAME_PARTS = re.compile(r"([ \-])")
 
 
 def find_excerpt(message: str, excerpt: str) -> tuple[int, int] | None:
-    """Give the excerpt's span in the message, forgiving case, spacing, NFC and quote shapes."""
+    """Give the excerpt's span in the message, forgiving what does not change its words.
+
+    That is letter case, spacing, NFC, the shapes of quotes, and invisible characters.
+    """
     excerpt = excerpt.strip()
     if not excerpt:
         return None
@@ -68,7 +72,7 @@ def _places_of_name(name: str, excerpt: str, message: str) -> Iterator[tuple[int
 
 
 def _occurrences(text: str, part: str) -> Iterator[tuple[int, int]]:
-    start = text.find(part)
+    start = text.find(part) if part else -1
     while start >= 0:
         end = start + len(part)
         if not _CONTINUES_CLUSTER.match(text, end):
@@ -83,11 +87,13 @@ def _fold(text: str) -> str:
 
 
 def _fold_cluster(cluster: str) -> str:
-    return " " if cluster.isspace() else _fold_letter(cluster)
+    return " " if cluster[0].isspace() else _fold_letter(cluster)
 
 
 @lru_cache(maxsize=4096)
 def _fold_letter(cluster: str) -> str:
     # Turkish pairs İ with i and I with ı, so all four count as one letter.
-    lower = unicodedata.normalize("NFD", cluster).casefold().replace("i\u0307", "i")
-    return unicodedata.normalize("NFC", lower.translate(_PLAIN_FORMS))
+    visible = _INVISIBLE.sub("", cluster)
+    lower = unicodedata.normalize("NFD", visible).casefold().replace("i\u0307", "i")
+    # Russians write ё and е for one another.
+    return unicodedata.normalize("NFC", lower.translate(_PLAIN_FORMS)).replace("ё", "е")

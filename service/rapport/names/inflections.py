@@ -31,10 +31,10 @@ _LANGUAGES = (
         "[а-я]",
         {
             "а": "ой ою ей ею у е ы",
-            "я": "ей ёй ею ю е",
-            "ь": "ем ём ью ю",
+            "я": "ей ею ю е и",
+            "ь": "ем ью ю",
             "й": "ем ю",
-            "(?<=[бвгдзклмнпрстфх])": "ом",
+            "(?<=[бвгдзклмнпрстфх])": "ом у",
             "(?<=[жцчшщ])": "ем ом",
             "(?<=[оеи][вн])": "ым",
             "ая": "ой",
@@ -90,6 +90,6 @@ def _inflect(word: str, language: _Language, stemmer: Stemmer.Stemmer) -> list[s
         if found and found.start() >= 2:
             root = word[: found.start()]
             # Stemmers cut some names too deep (Иван to "ива") and their cases right ("иван").
-            stems = {stemmer.stemWord(word), word, root, root.replace("ё", "е")}
+            stems = {stemmer.stemWord(word), word, root}
             forms += [root + case for case in cases if stemmer.stemWord(root + case) in stems]
     return forms

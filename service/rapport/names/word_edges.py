@@ -3,7 +3,7 @@
 import regex
 
 _LETTER = r"[\p{L}\p{M}\p{N}]"
-_JOINER = r"[\-‐‑־'_·・\p{DI}]"
+_JOINER = r"[\-‐‑־'_·・]"
 # Scripts that attach words to one another. A change of script is an edge there.
 _ATTACHING = (r"\p{Han}", r"\p{Hiragana}", r"[\p{Katakana}ー]", r"\p{Hangul}", r"\p{Thai}")
 _ANY_ATTACHING = f"[{''.join(_ATTACHING)}]"
@@ -16,7 +16,7 @@ _INSIDE_WORD = regex.compile(
         rf"(?<={letter}{_JOINER}{{0,3}})(?={_JOINER}{{0,3}}{letter})"
         for letter in (rf"[{_SPACED}--{_UNMARKED}]", *_ATTACHING)
     )
-    + r"|(?=\p{DI}{4})|(?<=\p{DI}{4})|(?=\p{M})|(?<=[\p{Hiragana}\p{Katakana}])(?=[子美江ー])",
+    + r"|(?=\p{M})|(?<=[\p{Hiragana}\p{Katakana}])(?=[子美江ー])",
     regex.V1,
 )
 
