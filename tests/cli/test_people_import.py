@@ -1,3 +1,5 @@
+import pytest
+
 from tests.cli.support import errors_by_row
 from tests.support.workspaces import account
 
@@ -33,6 +35,26 @@ def test_an_hr_export_is_imported_and_accounted_for(rapport, workspace, tmp_path
     assert (jorg.deactivated, ann.deactivated) == (False, True)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,displayName,mail,jobTitle,accountEnabled\n7,Ann Lee,ann@example.com,QA,False",
+        "First Name [Required],Last Name [Required],Email Address [Required],Status [READ ONLY],"
+        "Employee ID,Employee Title\nAnn,Lee,ann@example.com,Suspended,7,QA",
+        "Associate ID,Payroll Name,Job Title Description,Position Status,Work Contact: Work Email\n"
+        "7,Ann Lee,QA,Terminated,ann@example.com",
+        "Employee ID,Worker,Business Title,Email - Primary Work,Active Status\n"
+        "7,Ann Lee,QA,ann@example.com,No",
+    ],
+)
+def test_a_leaver_is_deactivated_under_other_systems_headers(rapport, workspace, text):
+    rapport(*IMPORT, stdin=text)
+
+    ann = stored(workspace)["7"]
+    assert (ann.name, ann.job_title, ann.deactivated) == ("Ann Lee", "QA", True)
+    assert ann.accounts[0].external_id == "ann@example.com"
+
+
 def test_a_dry_run_writes_nothing(rapport, workspace):
     done = rapport(*IMPORT, "--dry-run", stdin="id,name\nann,Ann\n")
 
@@ -57,14 +79,38 @@ def test_every_error_is_told_by_row_before_anything_is_written(rapport, workspac
     assert stored(workspace) == {}
 
 
-def test_missing_columns_keep_values_and_empty_cells_empty_them(rapport, workspace):
+def test_an_empty_cell_loses_nothing(rapport, workspace):
+    workspace.member("ann", unit="Core", job_title="Tester")
+
+    rapport(*IMPORT, stdin="id,name,department,title,role,policies\nann,,N/A,Lead,,\n")
+
+    ann = stored(workspace)["ann"]
+    assert (ann.name, ann.unit, ann.job_title) == ("Ann", "Core", "Lead")
+
+
+@pytest.mark.parametrize("newcomers", [1, 600])
+def test_an_empty_cell_over_stored_rights_needs_a_choice(rapport, workspace, newcomers):
+    workspace.member("ann", policies=["deploy"])
+    workspace.member("bob", role="admin")
+    workspace.member("chen", role="admin")
+    rows = [f"{person},Core,," for person in ("ann", "bob", *range(newcomers))]
+    text = "\n".join(["id,unit,role,policies", *rows, "chen,Core,viewer,"])
+
+    errors = errors_by_row(rapport.json(*IMPORT, stdin=text, status=1))
+
+    assert list(errors) == [2, 3]
+    assert "policies empty" in errors[2] and "role empty" in errors[3]
+    assert [person.unit for person in stored(workspace).values()] == [""] * 3
+
+
+def test_empty_cells_clear_when_asked_and_missing_columns_never(rapport, workspace):
     fields = {"role": "admin", "unit": "Core", "policies": ["deploy"], "deactivated": True}
     workspace.member("ann", **fields, accounts=[account("U1")])
     text = "id,department,policies,email,status\nann,,,ann@example.com,\n"
 
-    rapport(*IMPORT, "--keep-stored", stdin=text)
+    rapport(*IMPORT, "--empty-cells", "keep", stdin=text)
     assert stored(workspace)["ann"].policies == ["deploy"]
-    assert rapport(*IMPORT, stdin=text).stdout == "1 updated.\n"
+    assert rapport(*IMPORT, "--empty-cells", "clear", stdin=text).stdout == "1 updated.\n"
 
     ann = stored(workspace)["ann"]
     assert (ann.name, ann.role, ann.deactivated) == ("Ann", "admin", True)
@@ -74,8 +120,9 @@ def test_missing_columns_keep_values_and_empty_cells_empty_them(rapport, workspa
 
 def test_an_old_record_changes_nothing(rapport, workspace):
     workspace.member("ann", unit="Core")
+    text = "id,unit,updated\nann,,2020-01-31\nbob,Sales,2020-01-31\n"
 
-    report = rapport.json(*IMPORT, stdin="id,unit,updated\nann,,2020-01-31\nbob,Sales,2020-01-31\n")
+    report = rapport.json(*IMPORT, "--empty-cells", "clear", stdin=text)
 
     assert (report["stale"], report["created"]) == (1, 1)
     assert stored(workspace)["ann"].unit == "Core"

@@ -62,9 +62,14 @@ def _file_options(command: Callable[..., None]) -> Callable[..., None]:
 
 @click.command()
 @_file_options
-@click.option("--keep-stored", is_flag=True, help="Don't let an empty cell empty a stored value.")
+@click.option(
+    "--empty-cells",
+    type=click.Choice(["keep", "clear"], case_sensitive=False),
+    help="What an empty cell does to a stored value. By default it keeps it, but over a stored "
+    "role or policies you must choose.",
+)
 @connected
-def import_people(client: "Client", keep_stored: bool, **values: Any) -> None:
+def import_people(client: "Client", empty_cells: str | None, **values: Any) -> None:
     """Add and update members from CSV or JSON Lines.
 
     FILE may be - for standard input. Nothing is written unless every row is right. A column that
@@ -72,7 +77,7 @@ def import_people(client: "Client", keep_stored: bool, **values: Any) -> None:
     """
     from rapport.imports.people import PeopleImport
 
-    _run(client, partial(PeopleImport, keep_stored=keep_stored), **values)
+    _run(client, partial(PeopleImport, empty_cells=empty_cells), **values)
 
 
 @click.command()
@@ -135,7 +140,7 @@ def _report(job: "Import", wrote: bool) -> None:
         tell("Ignored: " + ", ".join(ignored))
     if job.emptied:
         counts = ", ".join(f"{field} in {_rows(n)}" for field, n in job.emptied.items())
-        tell(f"Empty cells empty what is stored, unless --keep-stored is given: {counts}")
+        tell(f"Empty cells clear what is stored: {counts}")
     for line, verdict, words in job.remarks():
         tell(f"Row {line}: {'skipped: ' if verdict == 'skipped' else ''}{words}")
 

@@ -1,5 +1,6 @@
 """Decides which field each column holds."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +12,9 @@ IGNORE = "ignore"
 ACCOUNT = "account"
 ACCOUNT_OF = "account:"
 
+# Templates for bulk uploads mark their headers.
+_MARK = re.compile(r"[\[(](?:required|optional|read only)[\])]", re.IGNORECASE)
+
 # Both kinds of file name people in these ways.
 PERSON_SPELLINGS = {
     "person_id": "employee id, employee number, employee no, employee nr, employee #, "
@@ -21,7 +25,8 @@ PERSON_SPELLINGS = {
     "connector": "",
     "external_id": "",
     "account:email": "email, emails, mail, email address, work email, work email address, "
-    "business email, company email, primary email, primary work email, email work, почта",
+    "business email, company email, primary email, primary work email, email work, "
+    "email primary work, work contact work email, почта",
     "account:slack": "slack id, slack user id, slack member id, slack account; slack",
 }
 
@@ -115,7 +120,7 @@ class Columns:
 
     def _meanings(self, header: str) -> list[tuple[str, int]]:
         key, name = plain(header), header.strip()
-        known = self._layout.meanings.get(key)
+        known = self._layout.meanings.get(plain(_MARK.sub("", header)))
         usual = [(name, 0)] if _names_a_connector(name) else [known] if known else []
         if key not in self._chosen:
             return usual

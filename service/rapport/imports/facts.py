@@ -98,7 +98,7 @@ def _look_up(client: Client, job: tuple[bytes, int]) -> tuple[bytes, int, str | 
             return *job, RowError(error.message)
     account = f"{request.account.connector}:{request.account.external_id}"
     key = f"id {quote(request.person_id)}" if request.person_id else f"account {quote(account)}"
-    return *job, RowError(f"nobody has the {key}. Import the person first.")
+    return *job, RowError(f"nobody has the {key}. Import them first or, if erased, drop the row.")
 
 
 def _send(client: Client, stopped: Event, card: _Card) -> list[_Outcome]:

@@ -8,23 +8,31 @@ from typing import Any, cast
 from google.protobuf.field_mask_pb2 import FieldMask
 
 from rapport.auth.keyring import Keyring
-from rapport.client import Client
-from rapport.errors import RapportError
+from rapport.client import CallError, Client
+from rapport.errors import RapportError, Reason
 from rapport.imports.columns import Columns
 from rapport.imports.concurrency import in_parallel
 from rapport.imports.errors import RowError, quote
 from rapport.imports.person_rows import PEOPLE, read_person
 from rapport.imports.rows import Row
 from rapport.imports.staging import Conventions, Import, Progress
+from rapport.paging import MAX_PAGE_SIZE
 from rapport.people.records import MAX_PEOPLE, read_record
 from rapport.v1.resources_pb2 import Person
 
 _BATCH_BYTES = 2**20
 # The server writes one batch while it checks the next.
 _CALLS_IN_FLIGHT = 2
+# Past this, reading the whole directory is quicker than asking for each.
+_FEW_PEOPLE = 500
+
+# An empty cell here may mean "revoked" or "not known". One guess leaves someone rights that they
+# have lost, and the other takes rights away.
+_RIGHTS = ("role", "policies")
 
 _TABLES = """
 CREATE TABLE people (line INTEGER PRIMARY KEY, person_id TEXT UNIQUE, emptied, record);
+CREATE TABLE doubts (person_id TEXT PRIMARY KEY, line, fields) WITHOUT ROWID;
 CREATE TABLE accounts (connector, external_id, line, PRIMARY KEY (connector, external_id))
     WITHOUT ROWID"""
 
@@ -35,10 +43,40 @@ _Batch = list[tuple[str, bytes]]
 
 
 class PeopleImport(Import):
-    def __init__(self, choices: Sequence[str], conventions: Conventions, keep_stored: bool) -> None:
+    def __init__(
+        self, choices: Sequence[str], conventions: Conventions, empty_cells: str | None
+    ) -> None:
+        """`empty_cells` is "keep" or "clear", if the user has chosen."""
         super().__init__(Columns(PEOPLE, choices), conventions, _TABLES)
-        self._keep_stored = keep_stored
+        self._clears = empty_cells == "clear"
+        self._fields_in_doubt = () if empty_cells else _RIGHTS
         self.written = Counter(created=0, updated=0, stale=0)
+
+    def look_up(self, client: Client, progress: Progress) -> None:
+        for stored in self._people_in_doubt(client):
+            for line, doubts in self._db.execute(
+                "SELECT line, fields FROM doubts WHERE person_id = ?", (stored.person_id,)
+            ):
+                if held := [field for field in doubts.split(",") if getattr(stored, field)]:
+                    self.staged -= 1
+                    self.error(
+                        line,
+                        f"it leaves {' and '.join(held)} empty, which the directory has for "
+                        f"{quote(stored.person_id)}. Give --empty-cells keep or clear.",
+                    )
+
+    def _people_in_doubt(self, client: Client) -> Iterator[Person]:
+        """What is stored about them, and perhaps about others."""
+        (count,) = self._db.execute("SELECT count(*) FROM doubts").fetchone()
+        if count > _FEW_PEOPLE:
+            yield from client.list_people.all(page_size=MAX_PAGE_SIZE)
+            return
+        for (person_id,) in self._db.execute("SELECT person_id FROM doubts"):
+            try:
+                yield client.get_person(person_id=person_id).person
+            except CallError as error:
+                if error.reason != Reason.PERSON_NOT_FOUND.name:
+                    raise
 
     def write(self, client: Client, progress: Progress) -> None:
         for counts in in_parallel(partial(_send, client), self._batches(), _CALLS_IN_FLIGHT):
@@ -46,7 +84,7 @@ class PeopleImport(Import):
             progress(counts.total())
 
     def _stage(self, row: Row) -> None:
-        person, emptied = read_person(row, self.conventions)
+        person, empty = read_person(row, self.conventions)
         try:
             read_record(_NO_SECRETS, 0, person, "", frozenset())
         except RapportError as error:
@@ -54,7 +92,7 @@ class PeopleImport(Import):
             header = next((c.header for c, _ in row.cells if c.field == field), field)
             raise RowError(f"{header} {words}") from None
 
-        emptied = [] if self._keep_stored else emptied
+        emptied = empty if self._clears else []
         staged = (",".join(emptied), person.SerializeToString())
         if not self._db.execute(
             "INSERT OR IGNORE INTO people VALUES (?, ?, ?, ?)",
@@ -78,6 +116,10 @@ class PeopleImport(Import):
                 raise RowError(f"row {line} has the account {name} too.")
         self.staged += 1
         self.emptied.update(emptied)
+        if doubts := ",".join(field for field in empty if field in self._fields_in_doubt):
+            self._db.execute(
+                "INSERT INTO doubts VALUES (?, ?, ?)", (person.person_id, row.line, doubts)
+            )
 
     def _batches(self) -> Iterator[_Batch]:
         batch: _Batch = []

@@ -18,7 +18,10 @@ _TEXT_FIELDS = ("name", "role", "unit", "job_title")
 _HONORIFIC = re.compile(r"(?:mrs?|ms|mx|miss|dr|herr|frau)\.?", re.IGNORECASE)
 
 _YES, _NO = "yes, y, true, t, 1, ja, да", "no, n, false, f, 0, nein, нет"
-_HERE = "active, employed, current, enabled, on leave, leave, aktiv"
+_HERE = (
+    "active, employed, current, enabled, on leave, leave, aktiv, full time, part time, "
+    "contractor, intern"
+)
 _GONE = (
     "inactive, not active, deactivated, terminated, disabled, suspended, left, leaver, former, "
     "resigned, retired, departed, offboarded, deleted, archived, inaktiv"
@@ -32,7 +35,7 @@ _STATUSES = {
 
 class PersonRow(NamedTuple):
     person: Person
-    emptied: list[str]  # the fields whose cells are there, and empty
+    empty: list[str]  # the fields whose cells are there, and empty
 
 
 def _settle(columns: list[Column]) -> list[Column]:
@@ -56,17 +59,20 @@ PEOPLE = Layout(
     PERSON_SPELLINGS
     | {
         "person_id": f"id, {PERSON_SPELLINGS['person_id']}",
-        "name": "full name, employee name, worker name, фио; display name, legal name, real name",
+        "name": "full name, employee name, worker name, фио; display name, legal name, real name; "
+        "worker, payroll name",
         "first_name": "given name, forename, vorname, prénom, имя; legal first name, first",
         "middle_name": "отчество",
         "last_name": "family name, surname, nachname, фамилия; legal last name, last",
         "role": "",
         "unit": "department, department name, dept, abteilung, отдел; "
-        "team, org unit, organizational unit, organisational unit; business unit, division",
-        "job_title": "business title, position title, designation, должность; title; position, job",
+        "team, org unit, organizational unit, organisational unit; business unit, division, "
+        "home department description, supervisory organization",
+        "job_title": "business title, position title, employee title, job title description, "
+        "designation, должность; title; position, job",
         "policies": "policy",
-        "active": "is active, enabled, status, employee status, worker status, account status; "
-        "employment status",
+        "active": "is active, enabled, status, employee status, worker status, account status, "
+        "account enabled, active status; employment status, position status",
         "deactivated": "is deactivated, inactive, disabled, terminated, suspended",
         "update_time": "updated, updated at, updated on, last updated, modified, modified at, "
         "last modified, date modified, last changed",

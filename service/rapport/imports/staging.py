@@ -52,7 +52,8 @@ class Import(ABC):
                 self.error(row.line, str(error))
             progress(1)
 
-    def look_up(self, client: Client, progress: Progress) -> None:  # noqa: B027
+    @abstractmethod
+    def look_up(self, client: Client, progress: Progress) -> None:
         """Checks what only the server knows."""
 
     @abstractmethod
