@@ -6,9 +6,9 @@
 import asyncio
 from uuid import uuid4
 
-from rapport.client import AsyncClient, Person
+from rapport.client import AsyncClient, Audience, Person, RunStatus
 
-PLAN = {"research": {"papers": {}, "patents": {}}, "draft": {}}
+PLAN: dict[str, object] = {"research": {"papers": {}, "patents": {}}, "draft": {}}
 
 
 async def work(rapport, run_id, context, plan):
@@ -21,14 +21,16 @@ async def work(rapport, run_id, context, plan):
                 group.create_task(work(rapport, child_id, shared, steps))
     else:
         print(f"[{run_id.partition('/')[2]}]\n{context.text}\n")
-    await rapport.update_run(run_id=run_id, status="RUN_STATUS_COMPLETED")
+    await rapport.update_run(run_id=run_id, status=RunStatus.RUN_STATUS_COMPLETED)
 
 
 async def main():
     async with AsyncClient() as rapport:
         await rapport.upsert_people(people=[Person(person_id="example-mei", name="Mei")])
         await rapport.create_fact(
-            person_id="example-mei", text="wants sources cited", audience="AUDIENCE_WORKSPACE"
+            person_id="example-mei",
+            text="wants sources cited",
+            audience=Audience.AUDIENCE_WORKSPACE,
         )
         run_id = uuid4().hex
         root = await rapport.start_run(run_id=run_id, title="Survey", person_id="example-mei")

@@ -8,14 +8,14 @@ from uuid import uuid4
 
 from throwaway import throwaway_server
 
-from rapport.client import Account, Conversation, Message, Person
+from rapport.client import Account, Conversation, ConversationKind, Message, Person
 
 ANNA = Account(connector="slack", external_id="U1", display_name="Anna")
 BORIS = Account(connector="slack", external_id="U2", display_name="Boris")
 
-DM = Conversation(id="Anna's DM", kind="CONVERSATION_KIND_DIRECT")
-GENERAL = Conversation(id="#general", kind="CONVERSATION_KIND_PUBLIC")
-SHARED = Conversation(id="#shared-with-acme", kind="CONVERSATION_KIND_EXTERNAL")
+DM = Conversation(id="Anna's DM", kind=ConversationKind.CONVERSATION_KIND_DIRECT)
+GENERAL = Conversation(id="#general", kind=ConversationKind.CONVERSATION_KIND_PUBLIC)
+SHARED = Conversation(id="#shared-with-acme", kind=ConversationKind.CONVERSATION_KIND_EXTERNAL)
 
 
 class Scene:

@@ -5,7 +5,7 @@
 
 from uuid import uuid4
 
-from rapport.client import Client, Person
+from rapport.client import Client, Person, RunStatus
 
 
 def dispatch(rapport, run_id, title, needs, **origin):
@@ -13,7 +13,7 @@ def dispatch(rapport, run_id, title, needs, **origin):
     context = rapport.start_run(run_id=run_id, project="omni", title=title, **origin).run_context
     # Only the directory grants anything: never decide by the header or by a fact.
     if needs not in context.initiator.policies:
-        rapport.update_run(run_id=run_id, status="RUN_STATUS_CANCELLED")
+        rapport.update_run(run_id=run_id, status=RunStatus.RUN_STATUS_CANCELLED)
         return None
     return f"{context.text}\n\nTask: {title}"
 
@@ -22,7 +22,7 @@ def ask(rapport, run_id, question_id, job_title):
     """Pauses the run on a question. The blocks of those who can answer count it."""
     people = list(rapport.find_people_by_title.all(job_title=job_title))
     rapport.open_question(question_id=question_id, person_ids=[p.person_id for p in people])
-    rapport.update_run(run_id=run_id, status="RUN_STATUS_WAITING")
+    rapport.update_run(run_id=run_id, status=RunStatus.RUN_STATUS_WAITING)
     return people
 
 
@@ -40,7 +40,7 @@ def main(rapport):
     print(dispatch(rapport, run_id, "Deploy", "deploy", person_id="example-ivan"))
     print("Waiting for:", *(person.name for person in ask(rapport, run_id, question_id, "testers")))
     rapport.close_question(question_id=question_id)
-    rapport.update_run(run_id=run_id, status="RUN_STATUS_COMPLETED")
+    rapport.update_run(run_id=run_id, status=RunStatus.RUN_STATUS_COMPLETED)
 
 
 if __name__ == "__main__":

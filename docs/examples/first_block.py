@@ -3,10 +3,19 @@
 import sys
 from uuid import uuid4
 
-from rapport.client import Account, CallError, Client, Conversation, Message, Person
+from rapport.client import (
+    Account,
+    CallError,
+    Client,
+    Conversation,
+    ConversationKind,
+    Message,
+    Person,
+    RunStatus,
+)
 
 ACCOUNT = Account(connector="example", external_id="anna")
-CHAT = Conversation(id="chat-with-anna", kind="CONVERSATION_KIND_DIRECT")
+CHAT = Conversation(id="chat-with-anna", kind=ConversationKind.CONVERSATION_KIND_DIRECT)
 
 
 def main(rapport):
@@ -30,7 +39,7 @@ def main(rapport):
     print(f"# What a child run gets\n{child.run_context.text}")
 
     for run_id in (f"{task}/child", task):
-        rapport.update_run(run_id=run_id, status="RUN_STATUS_COMPLETED")
+        rapport.update_run(run_id=run_id, status=RunStatus.RUN_STATUS_COMPLETED)
 
 
 try:

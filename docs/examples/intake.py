@@ -7,7 +7,15 @@ import asyncio
 from datetime import UTC, datetime
 from uuid import uuid4
 
-from rapport.client import Account, AsyncClient, CallError, Conversation, Message
+from rapport.client import (
+    Account,
+    AsyncClient,
+    CallError,
+    Conversation,
+    ConversationKind,
+    Message,
+    timestamp,
+)
 
 
 async def on_message(rapport, speaker, conversation, message):
@@ -27,9 +35,11 @@ async def on_deletion(rapport, conversation, message_id):
 
 async def main():
     dana = Account(connector="webchat", external_id="dana", display_name="Dana")
-    chat = Conversation(connector="webchat", id="chat-with-dana", kind="CONVERSATION_KIND_DIRECT")
+    chat = Conversation(
+        connector="webchat", id="chat-with-dana", kind=ConversationKind.CONVERSATION_KIND_DIRECT
+    )
     # The connector's own id and time are what make late and repeated deliveries harmless.
-    message = Message(id=uuid4().hex, text="Hello!", send_time=datetime.now(UTC))
+    message = Message(id=uuid4().hex, text="Hello!", send_time=timestamp(datetime.now(UTC)))
 
     async with AsyncClient(timeout=2) as rapport:
         if turn := await on_message(rapport, dana, chat, message):

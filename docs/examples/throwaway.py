@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rapport.client import Client
 
-RAPPORT = Path(sys.executable).with_name("rapport")
+RAPPORT = str(Path(sys.executable).with_name("rapport"))
 
 
 @contextmanager

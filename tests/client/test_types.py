@@ -2,7 +2,13 @@
 
 import subprocess
 import sys
+from datetime import datetime
 from pathlib import Path
+
+import pytest
+
+from rapport.client import timestamp
+from tests.docs.test_pages import DOCS, SNIPPET
 
 ROOT = Path(__file__).parents[2]
 
@@ -28,10 +34,29 @@ async def use(client: Client, later: AsyncClient) -> None:
 """
 
 
-def test_fields_and_results_are_typed():
-    command = [sys.executable, "-m", "mypy", "--config-file=", "--strict", "-c", PROGRAM]
-    flags = ["--follow-imports=silent", "--cache-dir=.mypy_cache/client"]
+def assert_types_check(cache, *arguments):
+    command = [sys.executable, "-m", "mypy", "--config-file=", "--strict", *arguments]
+    flags = ["--follow-imports=silent", f"--cache-dir=.mypy_cache/{cache}"]
 
     checked = subprocess.run([*command, *flags], cwd=ROOT, capture_output=True, text=True)
 
     assert checked.returncode == 0, checked.stdout + checked.stderr
+
+
+def test_fields_and_results_are_typed():
+    assert_types_check("client", "-c", PROGRAM)
+
+
+def test_the_docs_use_the_client_as_a_type_checker_wants(tmp_path):
+    for page in ("getting-started", "integrating", "slack"):
+        snippets = SNIPPET.findall((DOCS / f"{page}.md").read_text())
+        (tmp_path / f"{page}_page.py").write_text("".join(code for code, _ in snippets))
+    programs = [*tmp_path.iterdir(), *(DOCS / "examples").glob("*.py")]
+
+    assert_types_check("docs", "--allow-untyped-defs", "--allow-untyped-calls", *programs)
+
+
+def test_a_timestamp_needs_a_zone():
+    assert timestamp(datetime.fromisoformat("1970-01-01T03:00:05+03:00")).seconds == 5
+    with pytest.raises(ValueError, match="no zone"):
+        timestamp(datetime.now())

@@ -2,6 +2,7 @@
 
 from rapport.client.clients import AsyncClient, Client
 from rapport.client.errors import CallError
+from rapport.client.times import timestamp
 from rapport.v1.context_assembly_pb2 import Message
 from rapport.v1.resources_pb2 import (
     Account,
@@ -25,4 +26,5 @@ __all__ = [
     "Message",
     "Person",
     "RunStatus",
+    "timestamp",
 ]
