@@ -101,9 +101,22 @@ def test_a_person_can_change_nothing_of_anothers(http, link, workspace):
 
     session = session_of(http)
     http.cookies.set(session.name.replace("card", "operator"), session.value)
-    for path in ("/people", "/actors", "/inspector?person=ann", "/dreaming", "/audit"):
+    for path in ("/people", "/inspector?person=ann", "/dreaming", "/audit"):
         assert http.get(path).status_code == 403, path
+    workspace.turn("bob")
+    assert "bob" not in http.get("/actors").text
+    assert http.get("/actors?person=bob").status_code == 404
     assert http.submit("/me", "/card/link?person=bob").status_code == 403
+
+
+def test_a_person_sees_what_agents_call_them_and_nobody_else(http, link, workspace):
+    for person_id, name in (("ann", "Anya"), ("bob", "Bobby")):
+        workspace.member(person_id)
+        workspace.turn(person_id, text=name).SetPreferredName(name=name, excerpt=name)
+    http.submit(link)
+    page = http.get("/me").text
+    assert "Anya" in page and "Preferred name" in page and "Bobby" not in page
+    assert "Bobby" not in http.get("/me?person=bob").text
 
 
 def test_an_operator_stays_in_their_workspace(http, workspace, other_workspace):
@@ -165,11 +178,12 @@ def test_bad_input_is_refused_in_words(http, workspace):
         ("/card/add", {"text": "likes jazz", "kind": "other"}, 400),
         ("/card/audience", {"audience": "conversation"}, 400),
         ("/card/add", {"text": "x" * 1_400_000}, 413),
+        ("/inspector", {"where": "nowhere"}, 400),
         ("/inspector", {"max_chars": "9" * 12}, 400),
         ("/inspector", {"text": "🙂" * 100_000}, 200),
     ):
         answer = http.submit("/people", f"{path}?person=ann", fact=fact.id, **fields)
-        assert answer.status_code == status, (path, list(fields))
+        assert (answer.status_code, "<h1>" in answer.text) == (status, True), (path, list(fields))
     (kept,) = workspace.ListFacts(person_id="ann").facts
     assert (kept.text, kept.audience) == ("likes tea", pb.AUDIENCE_PRIVATE)
 

@@ -73,12 +73,7 @@ _CARD: list[tuple[str, str, Page]] = [
 def web_app(calls: Calls) -> ASGIApp:
     site = Site(calls)
     routes: list[BaseRoute] = [
-        Route(
-            prefix + path,
-            partial(_serve, site, role, page),
-            methods=[method],
-            max_body_size=_FORM_BYTES[role],
-        )
+        Route(prefix + path, partial(_serve, site, role, page), methods=[method])
         for role, prefix, pages in (
             (Role.VISITOR, "", _ENTRANCE),
             (Role.OPERATOR, "", _DASHBOARD),
@@ -108,7 +103,14 @@ async def _serve(site: Site, role: Role, page: Page, request: Request) -> Respon
             if visit.sign_in is None:
                 return entrance.signed_out(visit)
         if request.method == "POST":
-            visit.form = QueryParams(await request.body())
+            if (form := await _read_form(request, _FORM_BYTES[role])) is None:
+                return visit.notice(
+                    "That is too long",
+                    "The form holds far more text than it takes. Nothing was changed. "
+                    "Go back, and shorten it.",
+                    413,
+                )
+            visit.form = form
             if not site.cookies.sent_by_our_page(request, role, visit.field("token")):
                 return visit.notice(
                     "That form was not accepted",
@@ -121,6 +123,16 @@ async def _serve(site: Site, role: Role, page: Page, request: Request) -> Respon
         return refusal_page(visit, error)
     except ClientDisconnect:
         return Response(status_code=400)
+
+
+async def _read_form(request: Request, limit: int) -> QueryParams | None:
+    """None past the limit. Starlette's own limit would answer in place of our page."""
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > limit:
+            return None
+    return QueryParams(bytes(body))
 
 
 async def _with_headers(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:

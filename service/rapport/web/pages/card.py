@@ -8,6 +8,7 @@ from google.protobuf.json_format import MessageToJson
 from starlette.responses import Response
 
 from rapport.v1 import people_facts_pb2 as pb
+from rapport.v1.actor_names_pb2 import ListActorsRequest
 from rapport.v1.resources_pb2 import Fact, Person
 from rapport.web.visit import Visit, redirect
 
@@ -40,11 +41,14 @@ async def render_card(
     listing = await visit.call(
         pb.ListFactsRequest(person_id=person.person_id, page_token=visit.query("page"))
     )
+    # Operators have a page for these.
+    names = visit.own_person_id and await visit.call(ListActorsRequest(person_id=person.person_id))
     return visit.render(
         "card.html",
         status,
         person=person,
         listing=listing,
+        names=names,
         problem=problem,
         draft=draft or Draft(),
         link=link,

@@ -1,21 +1,22 @@
 """The real block for a person in a conversation, a turn or a run, with each fact's verdict."""
 
-import json
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from collections import defaultdict
 
+from google.protobuf.message import DecodeError
 from starlette.responses import Response
 
 from rapport.enums import CONVERSATION_KINDS
 from rapport.errors import RapportError, invalid
 from rapport.v1.actor_names_pb2 import ListActorsRequest
 from rapport.v1.context_assembly_pb2 import ExplainContextRequest
-from rapport.v1.people_facts_pb2 import ListFactsRequest, ListPeopleRequest
+from rapport.v1.people_facts_pb2 import ListPeopleRequest
 from rapport.v1.resources_pb2 import Conversation, Person
 from rapport.web.pages.card import read_person
 from rapport.web.refusals import http_status
 from rapport.web.visit import Visit
 
 _MATCHES = 8
-_NEWEST_FACTS = 200
 # Stands for a conversation or an agent that has heard nothing yet.
 _ANY = "(inspector)"
 
@@ -45,10 +46,8 @@ async def _inspect_person(visit: Visit, person: Person) -> Response:
         for name, kind in CONVERSATION_KINDS.number.items()
         if name
     }
-    known = await _places_heard_in(visit)
-
-    where = Conversation()
-    where.CopyFrom((kinds | known).get(visit.field("where"), kinds["direct"]))
+    chosen = visit.field("where") or "direct"
+    where = kinds[chosen] if chosen in kinds else _read_place(chosen)
     if visit.field("conversation"):
         where.id = visit.field("conversation")
     where.connector = visit.field("connector") or where.connector
@@ -58,19 +57,19 @@ async def _inspect_person(visit: Visit, person: Person) -> Response:
         conversation=where,
         text=visit.field("text"),
     )
-    choices = {"agent": agent, "agents": agents, "kinds": kinds, "known": known}
+    choices = {"agent": agent, "agents": agents, "kinds": kinds}
     return await _explain(visit, request, "inspector.html", person=person, **choices)
 
 
-async def _places_heard_in(visit: Visit) -> dict[str, Conversation]:
-    """Where the person's newest facts were said, by a value for the form."""
-    places: dict[str, Conversation] = {}
-    newest = await visit.call(ListFactsRequest(person_id=visit.person_id, page_size=_NEWEST_FACTS))
-    for fact in newest.facts:
-        for place in (fact.conversation, *(source.conversation for source in fact.sources)):
-            if place.id:
-                places[json.dumps([place.kind, place.connector, place.id])] = place
-    return places
+def _place_value(place: Conversation) -> str:
+    return urlsafe_b64encode(place.SerializeToString()).decode()
+
+
+def _read_place(value: str) -> Conversation:
+    try:
+        return Conversation.FromString(urlsafe_b64decode(value))
+    except (ValueError, DecodeError):
+        raise invalid("The form holds a choice that it does not offer.") from None
 
 
 async def _explain(
@@ -83,7 +82,17 @@ async def _explain(
             result = await visit.call(request)
         except RapportError as error:
             status, problem = http_status(error), str(error)
-    return visit.render(template, status, result=result, problem=problem, **values)
+    # Facts that share a verdict and its reason are listed under it once.
+    groups = defaultdict(list)
+    places = {}
+    for one in result.facts if result else ():
+        fact = one.fact
+        groups[one.verdict, one.reason, fact.audience, fact.person_id].append(fact.text)
+        if fact.HasField("conversation"):
+            places[_place_value(fact.conversation)] = fact.conversation
+    return visit.render(
+        template, status, result=result, groups=groups, places=places, problem=problem, **values
+    )
 
 
 def _budget(typed: str) -> int:
