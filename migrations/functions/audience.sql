@@ -49,11 +49,12 @@ RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
         AND readable_in(v.latest_kind, subject, audience, scope, v)
 $$;
 
--- The scopes in which the viewer may see what is not theirs alone. It only picks an index's entries:
--- rows still pass the rule one by one.
-CREATE OR REPLACE FUNCTION shared_scopes(v viewer) RETURNS text[] LANGUAGE sql IMMUTABLE AS $$
+-- The shared scopes in which the viewer may see a subject's rows; '' stands for anyone else. It only
+-- picks an index's entries: rows still pass the rule one by one.
+CREATE OR REPLACE FUNCTION shared_scopes(subject text, v viewer) RETURNS text[]
+LANGUAGE sql IMMUTABLE AS $$
     SELECT array_remove(ARRAY[
-        CASE WHEN may_see('', 'workspace', '', v) THEN '' END,
+        CASE WHEN may_see(subject, 'workspace', '', v) THEN '' END,
         CASE WHEN may_see('', 'conversation', scope_of(v.kind, '', v.conversation), v)
                   AND audience_of(v.kind) = 'conversation'
              THEN scope_of(v.kind, '', v.conversation) END], NULL)

@@ -110,7 +110,7 @@ BEGIN
             ORDER BY create_time DESC LIMIT 6);
     ELSE
         v_block.runs := ARRAY(
-            SELECT newest.listed FROM unnest(shared_scopes(v)) shared, LATERAL (
+            SELECT newest.listed FROM unnest(shared_scopes(v.person_id, v)) shared, LATERAL (
                 SELECT list_run(run) AS listed, create_time FROM runs run
                 WHERE workspace_id = p_workspace AND person_id = v.person_id AND scope = shared
                   AND audience <> 'private' AND may_see(person_id, audience, scope, v)

@@ -10,7 +10,7 @@ RETURNS SETOF facts LANGUAGE sql STABLE AS $$
     WHERE workspace_id = p_workspace AND may_see(person_id, audience, scope, v)
       AND person_id = v.person_id
     UNION ALL
-    SELECT newest.* FROM unnest(shared_scopes(v)) shared, LATERAL (
+    SELECT newest.* FROM unnest(shared_scopes('', v)) shared, LATERAL (
         SELECT * FROM live_facts
         WHERE workspace_id = p_workspace AND may_see(person_id, audience, scope, v)
           AND audience <> 'private' AND scope = shared AND person_id <> v.person_id
@@ -30,7 +30,7 @@ END $$;
 CREATE OR REPLACE FUNCTION count_shared_facts(p_workspace bigint, v viewer, p_limit integer)
 RETURNS bigint LANGUAGE plpgsql STABLE SET enable_sort = off AS $$
 BEGIN
-    RETURN count(*) FROM unnest(shared_scopes(v)) shared, LATERAL (
+    RETURN count(*) FROM unnest(shared_scopes('', v)) shared, LATERAL (
         SELECT 1 FROM facts
         WHERE workspace_id = p_workspace AND scope = shared AND audience <> 'private'
         ORDER BY write_time DESC LIMIT p_limit
@@ -45,7 +45,7 @@ BEGIN
         SELECT ROW(fact_id, write_time, newest.terms)::fact_terms
         FROM (
             SELECT search_keys(p_workspace, shared, terms) AS keys, row_limit
-            FROM unnest(shared_scopes(v)) shared, unnest(p_probes) OFFSET 0
+            FROM unnest(shared_scopes('', v)) shared, unnest(p_probes) OFFSET 0
         ) probe, LATERAL (
             SELECT fact_id, write_time, terms FROM live_facts
             WHERE workspace_id = p_workspace AND may_see(person_id, audience, scope, v)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from typing import TypeVar
 
+import regex
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from rapport.errors import invalid, too_large
@@ -18,6 +19,8 @@ MAX_LINE = 500
 MAX_MESSAGE = 100_000
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+# No script stacks more marks than Unicode's stream-safe 30, and sorting a pile is quadratic.
+_PILE_OF_MARKS = regex.compile(r"(\p{M}{30})\p{M}+")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # Folding shrinks a text, but none that people write shrinks by more than this.
 _MOST_SHRINKAGE = 50
@@ -49,7 +52,9 @@ def line(value: str, field: str, limit: int = MAX_LINE) -> str:
     if "\0" in value:
         raise invalid(f"{field} must not hold NUL.")
     visible = strip_invisible(" ".join(value.split()))
-    folded = " ".join(unicodedata.normalize("NFC", visible).split())
+    if not visible.isascii():
+        visible = unicodedata.normalize("NFC", _PILE_OF_MARKS.sub(r"\1", visible))
+    folded = " ".join(visible.split())
     if len(folded) > limit:
         raise too_large(field, limit, "code points")
     return folded
