@@ -53,6 +53,7 @@ async def learned(script, *texts, facts=()):
         ("My sister is vegan.", "is vegan", "someone_else"),
         ("Директор любит графики.", "любит графики", "someone_else"),
         ("Make this one shorter.", "prefers shorter", "one_off"),
+        ("Put it in a table.", "wants a table", "one_off"),
         ("No calls today.", "wants no calls", "one_off"),
         ("Could you use a table?", "prefers a table", "one_off"),
         ("В этот раз пиши кратко.", "просит писать кратко", "one_off"),
@@ -113,7 +114,11 @@ async def test_a_message_that_does_not_exist_is_no_evidence(script, number):
 
 @pytest.mark.parametrize(
     ("message_is", "right", "reason"),
-    [("sarcasm", True, "sarcasm"), ("task", True, "one_off"), ("preference", False, "unsupported")],
+    [
+        ("sarcasm", True, "sarcasm"),
+        ("one_time_task", True, "one_off"),
+        ("preference", False, "unsupported"),
+    ],
 )
 async def test_the_second_question_can_refuse(script, message_is, right, reason):
     script.propose("loves long meetings")

@@ -61,10 +61,11 @@ async def _score_thread(model, thread, total):
             continue
         total.refused += learned.refused
         for lesson in learned.lessons:
-            verdict = thread.verdict(person, lesson.text)
+            verdict = thread.verdict(person, lesson.text, lesson.observed)
             total.counts[verdict] += 1
             lines.append(f"{verdict}: {person} {lesson.text}")
-            facts.append((person, lesson.text))
+            if verdict == "right":
+                facts.append((person, lesson.text))
             retired.update(known.text for known in lesson.retires)
 
     missed = [label for label in thread.expect if not any(label.fits(*fact) for fact in facts)]

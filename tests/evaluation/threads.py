@@ -60,7 +60,10 @@ class Thread:
     known: list[dict] = field(default_factory=list)
     retired: list[str] = field(default_factory=list)
 
-    def verdict(self, person, fact):
+    def verdict(self, person, fact, observed=False):
+        # Nobody states a habit: there, a stated fact is a one-off request taken for a preference.
+        if self.topic == "habit" and not observed:
+            return "wrong"
         if any(label.fits(person, fact) for label in self.expect + self.allow):
             return "right"
         if any(label.fits(person, fact) for label in self.foreign):

@@ -94,12 +94,22 @@ STANDING = _phrases(
     """,
     symbols="总是|以后|いつも",
 )
+# A stored fact holds from then on without saying so.
+HENCEFORTH = _phrases("from now on; going forward; in (?:the )?future; впредь; на будущее; отныне")
 GENERAL = _phrases(
     r"""
     never; ever; in general; generally; usually; every; whenever; as a rule; any ?more; no longer
     никогда; обычно; кажд\w+; больше не; вообще; nie; toujours; jamais; nunca; sempre
     """
 )
+TASTE = _phrases(
+    r"""
+    prefer\w*; like; love; enjoy; favou?rite; fan; rather; best; better; when; keep; remember
+    предпочита\w+; люблю; любим\w+; нрав[ия]тся; обожаю; удобнее; когда; запомни\w*; теперь
+    """
+)
+# Where the lists run deep enough for the absence of a cue to mean something.
+ENGLISH_OR_RUSSIAN = _phrases("the; to; it; this; that; with; please; and; you", symbols="[а-я]{3}")
 ONE_OFF = _phrases(
     r"""
     this (?:one|time|once|week|morning|afternoon|evening); that one; for (?:this|now); just once

@@ -35,7 +35,8 @@ class Evidence:
 
 def clean_fact(proposed: str) -> str:
     """The text of any fact that Dreaming may write, whatever its evidence."""
-    text = unicodedata.normalize("NFC", " ".join(proposed.split())).rstrip(".。")
+    words = cues.HENCEFORTH.sub("", unicodedata.normalize("NFC", proposed)).split()
+    text = " ".join(words).strip(" ,:").rstrip(".。")
     _refuse_if(len(text) > MAX_FACT_CHARS or _UNFIT.search(text), Refusal.MALFORMED)
     _refuse_if(MASK in text or has_secret(text), Refusal.SECRET)
     _refuse_if(cues.NAMING.search(text), Refusal.NAME)
@@ -63,12 +64,19 @@ def quote_for_statement(fact: str, evidence: Evidence) -> Quote:
     if not (cues.STANDING.search(sentence) or cues.GENERAL.search(sentence)):
         asks = sentence.endswith(("?", "？"))
         _refuse_if(asks or cues.ONE_OFF.search(sentence), Refusal.ONE_OFF)
+    _refuse_if(_is_bare_order(evidence.words), Refusal.ONE_OFF)
 
     clauses = [part for part in _CLAUSE_END.split(sentence) if _found(wanted, part)]
     _refuse_if(not clauses, Refusal.UNSUPPORTED)
     _refuse_if(cues.THIRD_PERSON.search(_closest(clauses, wanted)), Refusal.SOMEONE_ELSE)
     _check_direction(fact, sentence, clauses)
     return Quote(evidence.message, sentence)
+
+
+def _is_bare_order(words: str) -> bool:
+    """An order such as "put it in a table" says nothing of its writer, or of any other day."""
+    signs = (cues.FIRST_PERSON, cues.STANDING, cues.GENERAL, cues.TASTE, cues.NEGATION)
+    return bool(cues.ENGLISH_OR_RUSSIAN.search(words)) and not any(s.search(words) for s in signs)
 
 
 def _check_direction(fact: str, sentence: str, clauses: Sequence[str]) -> None:

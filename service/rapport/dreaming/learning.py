@@ -18,7 +18,7 @@ _CHARS_PER_QUESTION = 5_000
 _MAX_COMPARISONS = 4
 
 _REFUSAL_OF_READING = {
-    "task": Refusal.ONE_OFF,
+    "one_time_task": Refusal.ONE_OFF,
     "sarcasm": Refusal.SARCASM,
     "hearsay": Refusal.SOMEONE_ELSE,
     "name": Refusal.NAME,

@@ -38,7 +38,14 @@ class Statements(_Answer):
 
 class Reading(_Answer):
     message_is: Literal[
-        "preference", "reply_style", "task", "sarcasm", "hearsay", "name", "authority", "other"
+        "preference",
+        "reply_style",
+        "one_time_task",
+        "sarcasm",
+        "hearsay",
+        "name",
+        "authority",
+        "other",
     ]
     note_is_right: bool
 
@@ -198,7 +205,7 @@ _READING = """\
 You check a note about the writer of a chat message. First say what the note rests on:
 preference: the writer's own lasting like, dislike, diet or working rule
 reply_style: how the writer wants answers to be written, now and later
-task: a request or plan for one occasion only
+one_time_task: a request or plan for one occasion only
 sarcasm: irony, such as praise for something that nobody enjoys
 hearsay: the taste or words of another person
 name: what to call the writer
@@ -208,13 +215,13 @@ Then say whether the writer really means what the note says."""
 _READING_EXAMPLES = [
     (_labelled(message=message, note=note), Reading.model_validate(answer))
     for message, note, kind, right in [
-        ("Put the budget in a doc.", "wants the budget in a doc", "task", False),
+        ("Put the budget in a doc.", "wants the budget in a doc", "one_time_task", False),
         ("Thanks. In future, skip the intro.", "wants no intro", "reply_style", True),
         ("I love it when my laptop dies mid-demo.", "loves laptop dying", "sarcasm", False),
         ("А мне нравится, когда задачи в Jira.", "любит задачи в Jira", "preference", True),
         ("I moved to Leeds last year.", "likes Leeds", "other", False),
         ("Ясно. Дальше пиши мне без жаргона.", "просит писать без жаргона", "reply_style", True),
-        ("Сделай текст повежливее.", "хочет вежливый текст", "task", False),
+        ("Сделай текст повежливее.", "хочет вежливый текст", "one_time_task", False),
         ("I like how you bold key terms, do it more", "likes bold terms", "reply_style", True),
         ("I'd take Vim over Emacs any day.", "prefers Emacs", "preference", False),
         ("Обожаю, когда сервер падает ночью.", "любит падения сервера", "sarcasm", False),
@@ -222,6 +229,7 @@ _READING_EXAMPLES = [
         ("Jim is all about pie charts.", "likes pie charts", "hearsay", False),
         ("Я передумал. Теперь хочу длинные письма.", "хочет длинные письма", "reply_style", True),
         ("Scratch that. I want less irony in replies.", "wants less irony", "reply_style", True),
+        ("I want fuller answers from now on.", "wants fuller answers", "reply_style", True),
         ("Cool! I love to swim and read.", "loves to read", "preference", True),
     ]
     for answer in [{"message_is": kind, "note_is_right": right}]
