@@ -46,3 +46,14 @@ def test_rotation_ends_live_turns_only_when_that_is_typed(own_database_url):
             return True
 
         eventually(is_refused)
+
+
+def test_no_command_passes_off_a_new_database_as_the_servers(tmp_path):
+    rapport = Command(RAPPORT_DATA_DIR=str(tmp_path / "data"))
+    for words in (("secret", "rotate"), ("keys", "list")):
+        assert "no database" in rapport(*words, status=1).stderr
+
+    made = rapport("keys", "create", "--workspace", "first", "--scope", "admin")
+
+    assert "makes one" in made.stderr and made.stdout.startswith("rpk_")
+    assert len(rapport.json("keys", "list")) == 1

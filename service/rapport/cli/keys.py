@@ -7,10 +7,11 @@ import click
 
 from rapport.auth.scopes import Scope
 from rapport.cli.options import database_options, option, read_settings
-from rapport.cli.output import json_option, print_items
+from rapport.cli.output import json_option, print_items, tell
 
 if TYPE_CHECKING:
     from rapport.database import Database, Row
+    from rapport.settings import Settings
 
 _COLUMNS: dict[str, Callable[["Row"], str]] = {
     "ID": lambda key: key["key_id"],
@@ -20,6 +21,18 @@ _COLUMNS: dict[str, Callable[["Row"], str]] = {
     "STATE": lambda key: "revoked" if key["revoke_time"] else "active",
     "LABEL": lambda key: key["label"],
 }
+
+
+def _settings(values: dict[str, Any], *, may_be_new: bool = False) -> "Settings":
+    """Run in the wrong folder, a command would succeed on a database that no server uses."""
+    settings = read_settings(values)
+    if not (settings.database_url or settings.data_dir.exists()):
+        missing = f"There is no database in {settings.data_dir.absolute()}"
+        advice = "To reach a server's, give its --data-dir or --database-url."
+        if not may_be_new:
+            raise click.ClickException(f"{missing}. {advice}")
+        tell(f"{missing}, so this makes one. {advice}")
+    return settings
 
 
 @click.group()
@@ -51,9 +64,8 @@ def create(workspace: str, scopes: list[Scope], label: str, **values: Any) -> No
     from rapport.auth.keys import create_key
     from rapport.cli.storage import on_migrated
 
-    click.echo(
-        on_migrated(read_settings(values), lambda db: create_key(db, workspace, scopes, label))
-    )
+    settings = _settings(values, may_be_new=True)
+    click.echo(on_migrated(settings, lambda db: create_key(db, workspace, scopes, label)))
 
 
 @keys.command("list")
@@ -65,7 +77,7 @@ def list_(workspace: str | None, as_json: bool, **values: Any) -> None:
     from rapport.auth.keys import list_keys
     from rapport.cli.storage import on_migrated
 
-    found = on_migrated(read_settings(values), lambda db: list_keys(db, workspace))
+    found = on_migrated(_settings(values), lambda db: list_keys(db, workspace))
     print_items(found, _COLUMNS, as_json, "There are no keys.", _key_json)
 
 
@@ -82,7 +94,7 @@ def revoke(key_id: str, **values: Any) -> None:
     from rapport.auth.keys import revoke_key
     from rapport.cli.storage import on_migrated
 
-    on_migrated(read_settings(values), lambda db: revoke_key(db, key_id))
+    on_migrated(_settings(values), lambda db: revoke_key(db, key_id))
     click.echo("Revoked.", err=True)
 
 
@@ -109,5 +121,5 @@ def rotate(end_live_turns: bool, **values: Any) -> None:
             for (workspace,) in await tx.fetch("SELECT workspace_id FROM workspaces"):
                 await Operator(workspace, COMMAND_LINE).record(tx, "RotateSecret")
 
-    on_migrated(read_settings(values), rotate_and_record)
+    on_migrated(_settings(values), rotate_and_record)
     click.echo("Rotated.", err=True)
