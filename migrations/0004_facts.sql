@@ -41,6 +41,7 @@ CREATE TABLE fact_sources (
     message_id text,
     quote text,
     time timestamptz NOT NULL,
+    retired boolean NOT NULL DEFAULT false, -- by a correction: history, which upholds no fact
     PRIMARY KEY (workspace_id, fact_id, text_key, channel, message_key, agent_id),
     FOREIGN KEY (workspace_id, fact_id) REFERENCES facts ON DELETE CASCADE
 );

@@ -26,7 +26,16 @@ CREATE OR REPLACE FUNCTION linked_name(
     ORDER BY actor.name_time DESC LIMIT 1
 $$;
 
--- Who the viewer's person is, as far as both viewers may know. Without an account, any of the
+-- With two accounts on the conversation's connector there is no telling which one it knows.
+CREATE OR REPLACE FUNCTION sole_account(p_workspace bigint, p_person text, p_conversation text)
+RETURNS TABLE (account_key bytea) LANGUAGE sql STABLE AS $$
+    SELECT (array_agg(a.account_key))[1] FROM accounts a
+    WHERE workspace_id = p_workspace AND person_id = p_person
+      AND connector = split_part(p_conversation, E'\n', 2)
+    HAVING count(*) = 1
+$$;
+
+-- Who the viewer's person is, as far as both viewers may know. Without an account, another of the
 -- person's gives the connector's labels, and none a preferred name but as a linked one.
 CREATE OR REPLACE FUNCTION identify(
     p_workspace bigint, v viewer, p_also viewer, p_account_key bytea, p_turn_id text
@@ -34,30 +43,40 @@ CREATE OR REPLACE FUNCTION identify(
 DECLARE
     v_who person_identity;
     v_barrier timestamptz;
+    v_connector text;
+    v_sees_directory boolean;
 BEGIN
     SELECT p.person_id, p.is_member, p.name, p.role, p.unit, actor.preferred_name,
            a.display_name, a.real_name, a.handle, a.external_id,
            NOT p.deactivated AND a.is_bot IS NOT TRUE
                AND (actor.offer_turn_id IS NULL OR actor.offer_turn_id = p_turn_id) IS TRUE,
-           actor.linked_name_barrier
+           actor.linked_name_barrier, a.connector,
+           may_see(v.person_id, 'workspace', '', v) AND may_see(v.person_id, 'workspace', '', p_also)
     INTO v_who.person_id, v_who.verified, v_who.name, v_who.role, v_who.unit, v_who.preferred_name,
          v_who.display_name, v_who.real_name, v_who.handle, v_who.external_id, v_who.offer_open,
-         v_barrier
+         v_barrier, v_connector, v_sees_directory
     FROM people p
     LEFT JOIN accounts a ON a.workspace_id = p_workspace AND a.account_key = p_account_key
     LEFT JOIN actors actor ON actor.workspace_id = p_workspace
         AND actor.account_key = p_account_key AND actor.agent_id = v.agent_id
     WHERE p.workspace_id = p_workspace AND p.person_id = v.person_id;
 
+    -- Which accounts a person has elsewhere is directory data too, so an outsider learns no
+    -- address or handle from another connector.
     IF p_account_key IS NULL THEN
         SELECT display_name, real_name, handle, external_id
         INTO v_who.display_name, v_who.real_name, v_who.handle, v_who.external_id
         FROM accounts WHERE workspace_id = p_workspace AND person_id = v.person_id
+          AND (v_sees_directory OR account_key = (
+              SELECT account_key FROM sole_account(p_workspace, v.person_id, p_also.conversation)))
         ORDER BY connector, external_id LIMIT 1;
+    ELSIF v_sees_directory IS NOT TRUE
+        AND v_connector IS DISTINCT FROM split_part(p_also.conversation, E'\n', 2) THEN
+        v_who.handle := NULL;
+        v_who.external_id := NULL;
     END IF;
-    -- Directory data is workspace data, and a linked name is private.
-    v_who.verified := (v_who.verified AND may_see(v.person_id, 'workspace', '', v)
-        AND may_see(v.person_id, 'workspace', '', p_also)) IS TRUE;
+    v_who.verified := (v_who.verified AND v_sees_directory) IS TRUE;
+    -- A linked name is private.
     IF v_who.preferred_name IS NULL AND may_see(v.person_id, 'private', '', v)
         AND may_see(v.person_id, 'private', '', p_also) THEN
         SELECT name INTO v_who.linked_name
@@ -169,11 +188,7 @@ BEGIN
                 v_connector, known_connector(p_workspace, split_part(p_conversation, E'\n', 1)), '');
             p_conversation := p_conversation || v_connector;
         END IF;
-        -- With two accounts on the connector there is no telling which one speaks here.
-        SELECT (SELECT (array_agg(account_key))[1] FROM accounts
-                WHERE workspace_id = p_workspace AND person_id = p_person
-                  AND connector = v_connector
-                HAVING count(*) = 1)
+        SELECT (SELECT account_key FROM sole_account(p_workspace, p_person, p_conversation))
         INTO p_account_key FROM people WHERE workspace_id = p_workspace AND person_id = p_person;
         IF NOT FOUND THEN
             PERFORM refuse('PERSON_NOT_FOUND');

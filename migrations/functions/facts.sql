@@ -43,7 +43,7 @@ BEGIN
       AND heir.text_key = copies.text_key;
     INSERT INTO fact_sources
     SELECT workspace_id, p_heir, text_key, channel, message_key, agent_id, basis, conversation,
-           conversation_kind, thread_id, message_id, quote, time
+           conversation_kind, thread_id, message_id, quote, time, retired
     FROM fact_sources WHERE workspace_id = p_workspace AND fact_id = ANY (p_fact_ids)
     ON CONFLICT DO NOTHING;
     UPDATE fact_revisions SET fact_id = p_heir
@@ -63,6 +63,8 @@ DECLARE
           AND fact_id <> p_heir);
 BEGIN
     PERFORM record_revisions(p_workspace, v_copies, p_channel);
+    UPDATE fact_sources SET retired = true
+    WHERE workspace_id = p_workspace AND fact_id = ANY (v_copies);
     PERFORM absorb_facts(p_workspace, p_heir, v_copies);
     PERFORM bar_text(p_workspace, p_person, p_text_key, p_bar_time);
 END $$;
@@ -99,7 +101,11 @@ BEGIN
         UPDATE facts SET
             write_time = v_now,
             text = CASE WHEN p_replaces_text_key IS NULL THEN text ELSE p_text END,
-            kind = CASE WHEN p_basis <= basis THEN coalesce(p_kind, kind) ELSE kind END,
+            -- A late retry must not undo what was chosen on the card since.
+            kind = CASE WHEN p_basis > basis OR EXISTS (
+                SELECT 1 FROM fact_sources
+                WHERE workspace_id = p_workspace AND fact_id = v_held.twin AND channel = 'card'
+                  AND time > p_said_time) THEN kind ELSE coalesce(p_kind, kind) END,
             basis = least(basis, p_basis),
             expire_time = CASE WHEN least(basis, p_basis) = 'observed'
                                THEN greatest(expire_time, p_expire_time) END
@@ -125,7 +131,8 @@ BEGIN
     FROM (SELECT 1) one
     LEFT JOIN turns t ON t.workspace_id = p_workspace AND t.turn_id = p_turn_id
     ON CONFLICT (workspace_id, fact_id, text_key, channel, message_key, agent_id) DO UPDATE
-    SET basis = least(known.basis, excluded.basis), time = greatest(known.time, excluded.time);
+    SET basis = least(known.basis, excluded.basis), time = greatest(known.time, excluded.time),
+        retired = false;
 
     IF p_replaces_text_key IS NOT NULL THEN
         -- A correction is stored some time after its words, and must not bar what was said since:
@@ -200,6 +207,11 @@ BEGIN
     END IF;
     IF p_text_key <> v_old.text_key THEN
         PERFORM retire_text(p_workspace, v_old.person_id, v_old.text_key, p_fact_id, 'card', v_now);
+        -- Words written on the card were never read in that conversation.
+        IF v_old.audience = 'conversation' THEN
+            v_old.audience := 'private';
+            v_old.scope := '';
+        END IF;
         PERFORM absorb_facts(p_workspace, p_fact_id, ARRAY(
             SELECT fact_id::text FROM facts
             WHERE workspace_id = p_workspace AND person_id = v_old.person_id
@@ -207,7 +219,8 @@ BEGIN
     END IF;
     IF p_text IS NOT NULL THEN
         UPDATE facts SET text = p_text, text_key = p_text_key, terms = p_terms,
-                         embedding_model = p_embedding_model, embedding = p_embedding
+                         embedding_model = p_embedding_model, embedding = p_embedding,
+                         audience = v_old.audience, scope = v_old.scope
         WHERE workspace_id = p_workspace AND fact_id = p_fact_id;
     END IF;
     UPDATE facts
@@ -218,7 +231,7 @@ BEGIN
     VALUES (p_workspace, p_fact_id, coalesce(p_text_key, v_old.text_key), 'card', '', '', 'stated',
             v_now)
     ON CONFLICT (workspace_id, fact_id, text_key, channel, message_key, agent_id) DO UPDATE
-    SET time = excluded.time;
+    SET time = excluded.time, retired = false;
 END $$;
 
 -- Making a text private takes in all its wider copies, or it would still show where it was said.

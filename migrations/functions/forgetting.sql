@@ -17,14 +17,15 @@ BEGIN
     WHERE workspace_id = p_workspace AND name_message_key = ANY (p_message_keys);
 END $$;
 
--- Removes every trace of a fact's text. The caller holds the lock on the person's row.
-CREATE OR REPLACE FUNCTION forget_fact(p_workspace bigint, p_fact_id text) RETURNS void
-LANGUAGE plpgsql AS $$
+-- Removes every trace of a fact's text, which the pattern `p_echo` matches. The caller holds the
+-- lock on the person's row.
+CREATE OR REPLACE FUNCTION forget_fact(p_workspace bigint, p_fact_id text, p_echo text)
+RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_fact facts;
     v_held text[];
     v_copies text[];
-    v_pattern text;
+    v_messages bytea[];
 BEGIN
     SELECT * INTO v_fact FROM facts WHERE workspace_id = p_workspace AND fact_id = p_fact_id;
     SELECT array_agg(fact_id::text),
@@ -32,10 +33,11 @@ BEGIN
     INTO v_held, v_copies
     FROM facts WHERE workspace_id = p_workspace AND person_id = v_fact.person_id;
 
-    PERFORM strike_messages(p_workspace, ARRAY(
+    v_messages := ARRAY(
         SELECT message_key FROM fact_sources
         WHERE workspace_id = p_workspace AND fact_id = ANY (v_held) AND message_key <> ''
-          AND (fact_id = ANY (v_copies) OR text_key = v_fact.text_key)), 'text_removed');
+          AND (fact_id = ANY (v_copies) OR text_key = v_fact.text_key));
+    PERFORM strike_messages(p_workspace, v_messages, 'text_removed');
     DELETE FROM facts WHERE workspace_id = p_workspace AND fact_id = ANY (v_copies);
     -- It may also be an earlier wording of a fact that stays.
     DELETE FROM fact_revisions
@@ -43,24 +45,28 @@ BEGIN
     DELETE FROM fact_sources
     WHERE workspace_id = p_workspace AND fact_id = ANY (v_held) AND text_key = v_fact.text_key;
 
-    -- The request to forget often repeats the words, and a task's title may. The rest of those
-    -- texts stays, since the same message may go on to give a name.
-    v_pattern := '(?<![[:alnum:]])' || regexp_replace(v_fact.text, '[[:punct:]]', '\\\&', 'g')
-        || '(?![[:alnum:]])';
-    UPDATE turns SET text = regexp_replace(text, v_pattern, '[forgotten]', 'gi')
-    WHERE workspace_id = p_workspace AND person_id = v_fact.person_id AND text ~* v_pattern;
-    UPDATE runs SET title = regexp_replace(title, v_pattern, '[forgotten]', 'gi')
-    WHERE workspace_id = p_workspace AND person_id = v_fact.person_id AND title ~* v_pattern;
-    UPDATE actors SET name_excerpt = regexp_replace(name_excerpt, v_pattern, '[forgotten]', 'gi')
-    WHERE workspace_id = p_workspace AND name_excerpt ~* v_pattern AND account_key = ANY (ARRAY(
+    -- The request to forget often repeats the words. The rest of such a message stays, since it may
+    -- go on to give a name, but no replay rewrites it.
+    UPDATE turns
+    SET text = regexp_replace(text, p_echo, '[forgotten]', 'g'), state = 'text_removed'
+    WHERE workspace_id = p_workspace AND person_id = v_fact.person_id AND text ~ p_echo;
+    UPDATE actors SET name_excerpt = regexp_replace(name_excerpt, p_echo, '[forgotten]', 'g')
+    WHERE workspace_id = p_workspace AND name_excerpt ~ p_echo AND account_key = ANY (ARRAY(
         SELECT account_key FROM accounts
         WHERE workspace_id = p_workspace AND person_id = v_fact.person_id));
+    -- One short word, such as "Python", stands in a title by chance unless its message said it.
+    UPDATE runs SET title = regexp_replace(title, p_echo, '[forgotten]', 'g'),
+                    project = regexp_replace(project, p_echo, '[forgotten]', 'g')
+    WHERE workspace_id = p_workspace AND person_id = v_fact.person_id
+      AND (title ~ p_echo OR project ~ p_echo)
+      AND (v_fact.text LIKE '% %' OR octet_length(v_fact.text) > 12
+           OR message_key = ANY (v_messages));
 
     PERFORM bar_text(p_workspace, v_fact.person_id, v_fact.text_key, clock_timestamp());
 END $$;
 
-CREATE OR REPLACE FUNCTION forget(p_workspace bigint, p_turn_id text, p_fact_id text) RETURNS void
-LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION forget(p_workspace bigint, p_turn_id text, p_fact_id text, p_echo text)
+RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v viewer := (lock_turn(p_workspace, p_turn_id, true)).viewer;
     v_text_key bytea;
@@ -69,7 +75,7 @@ BEGIN
     WHERE workspace_id = p_workspace AND may_see(person_id, audience, scope, v)
       AND fact_id = p_fact_id AND person_id = v.person_id;
     IF FOUND THEN
-        PERFORM forget_fact(p_workspace, p_fact_id);
+        PERFORM forget_fact(p_workspace, p_fact_id, p_echo);
         UPDATE text_bars SET forget_turn_id = p_turn_id, forget_fact_id = p_fact_id
         WHERE workspace_id = p_workspace AND person_id = v.person_id AND text_key = v_text_key;
     ELSIF NOT EXISTS (
@@ -106,7 +112,8 @@ BEGIN
     DELETE FROM facts f
     WHERE workspace_id = p_workspace AND fact_id = ANY (v_backed) AND NOT EXISTS (
         SELECT 1 FROM fact_sources s
-        WHERE (s.workspace_id, s.fact_id, s.text_key) = (f.workspace_id, f.fact_id, f.text_key));
+        WHERE (s.workspace_id, s.fact_id, s.text_key) = (f.workspace_id, f.fact_id, f.text_key)
+          AND NOT s.retired);
     DELETE FROM fact_revisions r
     WHERE workspace_id = p_workspace AND fact_id = ANY (v_backed) AND NOT EXISTS (
         SELECT 1 FROM fact_sources s
@@ -116,7 +123,7 @@ BEGIN
         basis = 'observed', expire_time = remaining.time + p_observation_lifetime, write_time = v_now
     FROM (
         SELECT fact_id, text_key, max(time) AS time FROM fact_sources
-        WHERE workspace_id = p_workspace AND fact_id = ANY (v_backed)
+        WHERE workspace_id = p_workspace AND fact_id = ANY (v_backed) AND NOT retired
         GROUP BY fact_id, text_key HAVING min(basis) = 'observed'
     ) remaining
     WHERE f.workspace_id = p_workspace AND f.basis = 'stated'

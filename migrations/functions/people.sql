@@ -16,6 +16,11 @@ BEGIN
     UPDATE people SET dream_barrier_time = greatest(dream_barrier_time, v_barrier)
     WHERE workspace_id = p_workspace AND person_id = p_member;
 
+    -- What either has forgotten, corrected or narrowed, the other's older copy must not bring back.
+    DELETE FROM facts f USING text_bars bar
+    WHERE f.workspace_id = p_workspace AND f.person_id IN (p_guest, p_member)
+      AND bar.workspace_id = p_workspace AND bar.person_id IN (p_guest, p_member)
+      AND bar.person_id <> f.person_id AND bar.text_key = f.text_key AND bar.bar_time > f.write_time;
     FOR v_twin IN
         SELECT theirs.fact_id AS heir, guests.fact_id
         FROM facts guests JOIN facts theirs USING (workspace_id, text_key, audience, scope)

@@ -102,6 +102,13 @@ BEGIN
     LEFT JOIN message_marks m ON m.workspace_id = p_workspace AND m.message_key = p_message_key;
     v_replayed := v_earlier.turn_id IS NOT NULL;
     v_sent := coalesce(v_earlier.send_time, least(p_send_time, v_now));
+    IF v_sent = v_now THEN  -- It brings no usable time, but another agent may have had it earlier.
+        SELECT coalesce(min(send_time), v_now) INTO v_sent FROM turns
+        WHERE workspace_id = p_workspace AND message_key = p_message_key;
+    END IF;
+    IF p_edit_time > v_now THEN
+        p_edit_time := v_now;
+    END IF;
 
     IF v_earlier.state >= 'retracted' OR v_sent < v_now - p_turn_retention
         OR (v_replayed AND v_earlier.account_key IS DISTINCT FROM p_account_key) THEN
@@ -155,7 +162,7 @@ BEGIN
             p_workspace, p_conversation, p_kind,
             CASE WHEN NOT v_replayed THEN v_sent
                  WHEN p_kind = v_earlier.kind THEN '-infinity'
-                 ELSE least(greatest(v_sent, p_edit_time), v_now) END,
+                 ELSE greatest(v_sent, p_edit_time) END,
             CASE WHEN NOT v_speaker.is_bot THEN v_speaker.person_id END, p_account_key);
     END IF;
 
@@ -163,8 +170,10 @@ BEGIN
         p_turn_id := v_earlier.turn_id;
         p_thread := v_earlier.thread_id;
         v_edited := (p_edit_time > coalesce(v_earlier.edit_time, '-infinity')) IS TRUE;
-        -- Edited words were said in the conversation as it is now.
-        v_kind := CASE WHEN v_edited THEN p_kind ELSE v_earlier.kind END;
+        -- Edited words were said in the conversation as it is now, but no edit widens the old ones.
+        v_kind := CASE WHEN v_edited AND (v_earlier.kind = 'public' OR p_kind = 'direct'
+                                          OR (v_earlier.kind = 'external' AND p_kind = 'group'))
+                       THEN p_kind ELSE v_earlier.kind END;
         IF p_kind NOT IN (v_kind, v_latest.kind) THEN
             PERFORM refuse('TURN_CONFLICT');
         END IF;
@@ -172,7 +181,7 @@ BEGIN
         UPDATE turns SET
             token_expire_time = v_now + p_token_lifetime,
             kind = v_kind,
-            text = CASE WHEN state <> 'whole' THEN NULL
+            text = CASE WHEN state <> 'whole' THEN text
                         WHEN v_edited THEN p_text
                         WHEN p_edit_time IS NOT DISTINCT FROM edit_time THEN coalesce(text, p_text)
                         ELSE text END,

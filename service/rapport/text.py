@@ -22,8 +22,8 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 # No script stacks more marks than Unicode's stream-safe 30, and sorting a pile is quadratic.
 _PILE_OF_MARKS = regex.compile(r"(\p{M}{30})\p{M}+")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-# Folding shrinks a text, but none that people write shrinks by more than this.
-_MOST_SHRINKAGE = 50
+# Folding shrinks a text, but none that people write by more code points than this.
+_MOST_SHRINKAGE = 20_000
 _LONG_TEXT = 5000
 
 Result = TypeVar("Result")
@@ -47,7 +47,7 @@ def line(value: str, field: str, limit: int = MAX_LINE) -> str:
     """The text in NFC, on one line, without what hides text. It may be empty."""
     if not value:
         return value
-    if len(value) > limit * _MOST_SHRINKAGE:
+    if len(value) > limit + _MOST_SHRINKAGE:
         raise too_large(field, limit, "code points")
     if "\0" in value:
         raise invalid(f"{field} must not hold NUL.")

@@ -29,12 +29,12 @@ def test_a_stale_etag_aborts_and_the_present_one_works(team, name, fields):
 
 
 def test_an_edit_keeps_the_audience_and_retires_every_copy(team):
-    fact = team.turn("ann", group()).remember("likes tea")
-    team.turn("ann", public()).remember("likes tea")
+    team.turn("ann", group()).remember("likes tea")
+    fact = team.turn("ann", public()).remember("likes tea")
 
     edited = team.UpdateFact(fact_id=fact.id, text="likes coffee").fact
 
-    assert (edited.id, edited.audience) == (fact.id, pb.AUDIENCE_CONVERSATION)
+    assert (edited.id, edited.audience) == (fact.id, pb.AUDIENCE_WORKSPACE)
     assert [source.channel for source in edited.sources] == [pb.SOURCE_CHANNEL_CARD]
     assert list(team.ListFacts(person_id="ann").facts) == [edited]
     assert texts(team.turn("ann", group()).Recall(query="coffee tea").facts) == ["likes coffee"]

@@ -8,7 +8,7 @@ from rapport.v1.people_facts_pb2 import RememberRequest
 from tests.bench import corpus, floor
 from tests.bench.load import prepare
 from tests.bench.seed import AGENT, THREAD_SIZE, speaker
-from tests.support.workspaces import METHODS, direct, group, public, unique
+from tests.support.workspaces import METHODS, ago, direct, group, public, unique
 
 _SPEAKERS_WITH_TOKENS = 2000
 
@@ -73,6 +73,6 @@ class Traffic:
             agent_id=AGENT,
             speaker=speaker(number),
             conversation=where,
-            message={"id": unique(), "text": corpus.message(self.random)},
+            message={"id": unique(), "text": corpus.message(self.random), "send_time": ago()},
         )
         return path_of("BeginTurn"), self.workspace.credential, request

@@ -3,14 +3,12 @@
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
-from itertools import count, zip_longest
+from itertools import zip_longest
 
 NEVER = datetime.min.replace(tzinfo=UTC)
 PRIVATE, WORKSPACE = ("private", None), ("workspace", None)
 BACKGROUND = "owns billing"
 TEXTS = ("likes tea", "wants tables", "avoids emoji", BACKGROUND)
-
-_writes = count()
 
 
 def now():
@@ -54,7 +52,8 @@ class Fact:
     audience: tuple  # ("private", agent or None), (kind, room) or WORKSPACE
     id: str | None = None
     sources: set = field(default_factory=set)  # of a wording, and a turn or a card entry
-    written: int = 0
+    retired: set = field(default_factory=set)  # those of them that a correction left behind
+    written: datetime = NEVER
 
 
 @dataclass(eq=False)
@@ -115,7 +114,8 @@ def readable(subject, audience, place, kind):
 
 
 def once_each(facts):
-    return list(dict.fromkeys(fact.text for fact in sorted(facts, key=lambda f: -f.written)))
+    newest_first = sorted(facts, key=lambda fact: fact.written, reverse=True)
+    return list(dict.fromkeys(fact.text for fact in newest_first))
 
 
 class World:
@@ -172,7 +172,13 @@ class World:
         return max(given, key=lambda named: named[0].sent)[1] if given else None
 
     def label(self, *places):
-        account = places[0].account or next(iter(self.accounts_of(places[0].person)), None)
+        person, account = places[0].person, places[0].account
+        theirs = self.accounts_of(person)
+        is_known_there = len(theirs) == 1 and places[-1].room
+        if not account and theirs and (is_known_there or self.sees(person, WORKSPACE, *places)):
+            account = theirs[0]
+        if account and not places[-1].room and not self.sees(person, WORKSPACE, *places):
+            account = replace(account, id="unknown")
         return self.name(*places) or (account.display_name or account.id if account else "unknown")
 
     def may_offer(self, place):
@@ -245,7 +251,9 @@ class World:
         for person in self.people:
             for fact in person.facts:
                 fact.sources = {(t, s) for t, s in fact.sources if s.message != message}
-            person.facts = [f for f in person.facts if any(t == f.text for t, _ in f.sources)]
+            person.facts = [
+                f for f in person.facts if any(t == f.text for t, _ in f.sources - f.retired)
+            ]
         for account in self.accounts.values():
             for agent, (turn, _) in account.names.items():
                 if turn.message == message:
@@ -272,7 +280,8 @@ class World:
         if not twins:
             person.facts.append(fact)
         fact.sources.add((text, turn or CardEntry()))
-        fact.written = next(_writes)
+        fact.retired.discard((text, turn))
+        fact.written = now()
         return fact
 
     def say(self, turn, text, replaces=None):
@@ -286,7 +295,7 @@ class World:
             said = [s.sent for f in person.facts for t, s in f.sources if t == f.text == old.text]
             until = turn.sent - timedelta.resolution if old.text == text else max(turn.sent, *said)
             self._bar(person, old.text, until)
-            self._absorb(person, fact, lambda copy: copy.text == old.text)
+            self._retire(person, fact, old.text)
         return fact
 
     def forget(self, person, text):
@@ -300,9 +309,11 @@ class World:
     def edit(self, person, fact, text):
         if text != fact.text:
             self._bar(person, fact.text)
-            self._absorb(person, fact, lambda copy: copy.text == fact.text)
+            self._retire(person, fact, fact.text)
+            if fact.audience[0] in ("group", "external"):
+                fact.audience = PRIVATE
             self._absorb(person, fact, lambda f: (f.text, f.audience) == (text, fact.audience))
-        fact.text, fact.written = text, next(_writes)
+        fact.text, fact.written = text, now()
         fact.sources.add((text, CardEntry()))
 
     def set_audience(self, person, fact, audience):
@@ -315,10 +326,17 @@ class World:
             taken += wider
             self._bar(person, fact.text)
         self._absorb(person, fact, taken.__contains__)
-        fact.audience, fact.written = audience, next(_writes)
+        fact.audience, fact.written = audience, now()
+
+    def _retire(self, person, heir, text):
+        for copy in person.facts:
+            if copy.text == text and copy is not heir:
+                copy.retired = set(copy.sources)
+        self._absorb(person, heir, lambda copy: copy.text == text)
 
     def _absorb(self, person, heir, is_taken):
         for fact in [fact for fact in person.facts if fact is not heir and is_taken(fact)]:
+            heir.retired |= fact.retired - heir.sources
             heir.sources |= fact.sources
             heir.written = max(heir.written, fact.written)
             person.facts.remove(fact)
@@ -382,6 +400,8 @@ class World:
 
     def _merge(self, guest, member):
         self.people.remove(guest)
+        for one, other in ((guest, member), (member, guest)):
+            one.facts = [f for f in one.facts if f.written >= other.bars.get(f.text, NEVER)]
         for fact in guest.facts:
             twin = [f for f in member.facts if (f.text, f.audience) == (fact.text, fact.audience)]
             member.facts.append(fact)

@@ -102,9 +102,10 @@ class ContextAssemblyServicer:
         act for the speaker. Scope: intake.
 
         The turn is keyed by agent, conversation and message id. A replay renders afresh and returns a
-        working token; one with another speaker is ALREADY_EXISTS. FAILED_PRECONDITION refuses a
-        second human in a direct conversation, a retracted message, a message older than turns are
-        kept, and one sent before its account was erased or changed owner.
+        working token; one with another speaker, or with a kind that is neither the turn's nor the
+        conversation's latest, is ALREADY_EXISTS. FAILED_PRECONDITION refuses a second human in a
+        direct conversation, a retracted message, a message older than turns are kept, and one sent
+        before its account was erased or changed owner.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

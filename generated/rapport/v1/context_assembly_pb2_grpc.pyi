@@ -42,9 +42,10 @@ class ContextAssemblyStub:
     act for the speaker. Scope: intake.
 
     The turn is keyed by agent, conversation and message id. A replay renders afresh and returns a
-    working token; one with another speaker is ALREADY_EXISTS. FAILED_PRECONDITION refuses a
-    second human in a direct conversation, a retracted message, a message older than turns are
-    kept, and one sent before its account was erased or changed owner.
+    working token; one with another speaker, or with a kind that is neither the turn's nor the
+    conversation's latest, is ALREADY_EXISTS. FAILED_PRECONDITION refuses a second human in a
+    direct conversation, a retracted message, a message older than turns are kept, and one sent
+    before its account was erased or changed owner.
     """
     GetSenderContext: _grpc.UnaryUnaryMultiCallable[_context_assembly_pb2.GetSenderContextRequest, _context_assembly_pb2.GetSenderContextResponse]
     """Returns the sender block alone, and records nothing. Scope: intake."""
@@ -96,9 +97,10 @@ class ContextAssemblyAsyncStub(ContextAssemblyStub):
     act for the speaker. Scope: intake.
 
     The turn is keyed by agent, conversation and message id. A replay renders afresh and returns a
-    working token; one with another speaker is ALREADY_EXISTS. FAILED_PRECONDITION refuses a
-    second human in a direct conversation, a retracted message, a message older than turns are
-    kept, and one sent before its account was erased or changed owner.
+    working token; one with another speaker, or with a kind that is neither the turn's nor the
+    conversation's latest, is ALREADY_EXISTS. FAILED_PRECONDITION refuses a second human in a
+    direct conversation, a retracted message, a message older than turns are kept, and one sent
+    before its account was erased or changed owner.
     """
     GetSenderContext: _aio.UnaryUnaryMultiCallable[_context_assembly_pb2.GetSenderContextRequest, _context_assembly_pb2.GetSenderContextResponse]  # type: ignore[assignment]
     """Returns the sender block alone, and records nothing. Scope: intake."""
@@ -153,9 +155,10 @@ class ContextAssemblyServicer(metaclass=_abc_1.ABCMeta):
         act for the speaker. Scope: intake.
 
         The turn is keyed by agent, conversation and message id. A replay renders afresh and returns a
-        working token; one with another speaker is ALREADY_EXISTS. FAILED_PRECONDITION refuses a
-        second human in a direct conversation, a retracted message, a message older than turns are
-        kept, and one sent before its account was erased or changed owner.
+        working token; one with another speaker, or with a kind that is neither the turn's nor the
+        conversation's latest, is ALREADY_EXISTS. FAILED_PRECONDITION refuses a second human in a
+        direct conversation, a retracted message, a message older than turns are kept, and one sent
+        before its account was erased or changed owner.
         """
 
     @_abc_1.abstractmethod

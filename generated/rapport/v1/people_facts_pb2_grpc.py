@@ -223,14 +223,15 @@ class PeopleFactsServicer:
     def UpdateFact(self, request, context):
         """Edits a fact, and makes an observation stated. Scope: admin.
 
-        A new text retires every copy of the old one. The fact keeps its audience.
+        A new text retires every copy of the old one. A private or workspace fact keeps its audience.
+        A conversation's fact becomes private, since the new words were not said there.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def DeleteFact(self, request, context):
-        """Removes a fact as Forget does. Scope: admin.
+        """Removes a fact as Forget does. One that is gone already is NOT_FOUND. Scope: admin.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

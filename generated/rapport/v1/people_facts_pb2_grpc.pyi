@@ -77,10 +77,11 @@ class PeopleFactsStub:
     UpdateFact: _grpc.UnaryUnaryMultiCallable[_people_facts_pb2.UpdateFactRequest, _people_facts_pb2.UpdateFactResponse]
     """Edits a fact, and makes an observation stated. Scope: admin.
 
-    A new text retires every copy of the old one. The fact keeps its audience.
+    A new text retires every copy of the old one. A private or workspace fact keeps its audience.
+    A conversation's fact becomes private, since the new words were not said there.
     """
     DeleteFact: _grpc.UnaryUnaryMultiCallable[_people_facts_pb2.DeleteFactRequest, _people_facts_pb2.DeleteFactResponse]
-    """Removes a fact as Forget does. Scope: admin."""
+    """Removes a fact as Forget does. One that is gone already is NOT_FOUND. Scope: admin."""
     SetFactAudience: _grpc.UnaryUnaryMultiCallable[_people_facts_pb2.SetFactAudienceRequest, _people_facts_pb2.SetFactAudienceResponse]
     """Makes a fact private, or opens it to the workspace. Scope: admin.
 
@@ -155,10 +156,11 @@ class PeopleFactsAsyncStub(PeopleFactsStub):
     UpdateFact: _aio.UnaryUnaryMultiCallable[_people_facts_pb2.UpdateFactRequest, _people_facts_pb2.UpdateFactResponse]  # type: ignore[assignment]
     """Edits a fact, and makes an observation stated. Scope: admin.
 
-    A new text retires every copy of the old one. The fact keeps its audience.
+    A new text retires every copy of the old one. A private or workspace fact keeps its audience.
+    A conversation's fact becomes private, since the new words were not said there.
     """
     DeleteFact: _aio.UnaryUnaryMultiCallable[_people_facts_pb2.DeleteFactRequest, _people_facts_pb2.DeleteFactResponse]  # type: ignore[assignment]
-    """Removes a fact as Forget does. Scope: admin."""
+    """Removes a fact as Forget does. One that is gone already is NOT_FOUND. Scope: admin."""
     SetFactAudience: _aio.UnaryUnaryMultiCallable[_people_facts_pb2.SetFactAudienceRequest, _people_facts_pb2.SetFactAudienceResponse]  # type: ignore[assignment]
     """Makes a fact private, or opens it to the workspace. Scope: admin.
 
@@ -290,7 +292,8 @@ class PeopleFactsServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_people_facts_pb2.UpdateFactResponse, _abc.Awaitable[_people_facts_pb2.UpdateFactResponse]]:
         """Edits a fact, and makes an observation stated. Scope: admin.
 
-        A new text retires every copy of the old one. The fact keeps its audience.
+        A new text retires every copy of the old one. A private or workspace fact keeps its audience.
+        A conversation's fact becomes private, since the new words were not said there.
         """
 
     @_abc_1.abstractmethod
@@ -299,7 +302,7 @@ class PeopleFactsServicer(metaclass=_abc_1.ABCMeta):
         request: _people_facts_pb2.DeleteFactRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_people_facts_pb2.DeleteFactResponse, _abc.Awaitable[_people_facts_pb2.DeleteFactResponse]]:
-        """Removes a fact as Forget does. Scope: admin."""
+        """Removes a fact as Forget does. One that is gone already is NOT_FOUND. Scope: admin."""
 
     @_abc_1.abstractmethod
     def SetFactAudience(

@@ -8,6 +8,7 @@ from rapport.auth.scopes import Scope
 from rapport.database import Queries, Row, Transaction
 from rapport.enums import AUDIENCES, FACT_KINDS
 from rapport.errors import LostRaceError, RapportError, Reason, invalid
+from rapport.facts.echoes import echo_pattern
 from rapport.facts.wording import Wording, new_fact_id, prepare_wording
 from rapport.messages import CARD_COLUMNS, SOURCES_COLUMN, card_fact, etag, revision
 from rapport.paging import Pager
@@ -89,8 +90,9 @@ async def delete_fact(
 ) -> pb.DeleteFactResponse:
     operator = await _authorize(service, caller)
     async with service.db.transaction() as tx:
-        await _begin_change(tx, operator, "DeleteFact", request.fact_id, request.etag)
-        await tx.execute("SELECT forget_fact($1, $2)", caller.workspace, request.fact_id)
+        fact = await _begin_change(tx, operator, "DeleteFact", request.fact_id, request.etag)
+        echo = echo_pattern(fact["text"])
+        await tx.execute("SELECT forget_fact($1, $2, $3)", caller.workspace, request.fact_id, echo)
     return pb.DeleteFactResponse()
 
 
@@ -172,7 +174,7 @@ async def _read_fact(db: Queries, operator: Operator, fact_id: str) -> Row:
 
 async def _begin_change(
     tx: Transaction, operator: Operator, action: str, fact_id: str, expected_etag: str
-) -> None:
+) -> Row:
     """Locks the fact's person, and checks the etag against what is there under that lock."""
     locked = await tx.fetchval(
         "SELECT person_id FROM people WHERE workspace_id = $1 AND person_id = ("
@@ -186,3 +188,4 @@ async def _begin_change(
     if expected_etag and expected_etag != etag(fact):
         raise RapportError(Reason.ETAG_MISMATCH)
     await operator.record(tx, action, locked, fact_id)
+    return fact

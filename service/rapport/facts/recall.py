@@ -23,7 +23,8 @@ SELECT ARRAY(
       AND f.person_id = (turn.viewer).person_id ORDER BY f.basis, f.write_time DESC)
 FROM require_turn($1, $2) turn"""
 
-# The names under which this conversation knows a person: never those from another connector.
+# A person as this conversation knows them: by the account that spoke here, or else by their only
+# one on its connector. Any other could give away a private address or name.
 _NAMES = """
 SELECT p.person_id, account.*,
        CASE WHEN may_see(p.person_id, 'workspace', '', turn.viewer) THEN p.name END AS name
@@ -34,9 +35,13 @@ LEFT JOIN LATERAL (
     FROM accounts a
     LEFT JOIN actors actor ON actor.workspace_id = $1 AND actor.account_key = a.account_key
         AND actor.agent_id = (turn.viewer).agent_id
-    WHERE a.workspace_id = $1 AND a.person_id = p.person_id
-      AND connector = split_part((turn.viewer).conversation, E'\\n', 2)
-    ORDER BY external_id LIMIT 1
+    WHERE a.workspace_id = $1 AND a.account_key = coalesce(
+        CASE WHEN p.person_id = (turn.viewer).person_id THEN turn.account_key END,
+        (SELECT account_key FROM participants
+         WHERE workspace_id = $1 AND person_id = p.person_id
+           AND conversation = (turn.viewer).conversation
+         ORDER BY active_time DESC LIMIT 1),
+        (SELECT account_key FROM sole_account($1, p.person_id, (turn.viewer).conversation)))
 ) account ON true"""
 
 
