@@ -136,3 +136,22 @@ def test_a_file_past_one_request_goes_in_several(rapport, workspace):
     assert rapport.json(*IMPORT, stdin="\n".join(lines))["created"] == 2150
     assert workspace.GetPerson(person_id="big49").person.policies == [policy]
     assert workspace.sql("SELECT count(*) FROM people WHERE workspace_id = $1")[0][0] == 2150
+
+
+def test_old_files_bring_back_nobody_who_was_erased(rapport, workspace):
+    people = "id,name,unit,email\nann,Ann,,\nbob,Bob,,bob@example.com\nchen,Chen,,\n"
+    facts = "person,fact\nann,likes tea\nbob2,likes jazz\n"
+    rapport(*IMPORT, stdin=people)
+    for person_id in ("ann", "bob"):
+        workspace.ErasePerson(person_id=person_id)
+    people = people.replace("\nbob,", "\nbob2,") + "dee,Dee,,\n"
+
+    report = rapport.json(*IMPORT, "--empty-cells", "clear", stdin=people)
+
+    assert [skipped["row"] for skipped in report["skipped"]] == [2, 3]
+    assert (report["created"], report["updated"], report["stale"]) == (1, 1, 0)
+    assert list(stored(workspace)) == ["chen", "dee"]
+
+    assert rapport.json(*IMPORT, "--restore-erased", stdin=people)["created"] == 2
+    assert rapport("facts", "import", "-", stdin=facts).stdout == "2 skipped.\n"
+    assert workspace.CreateFact(person_id="ann", text="likes tea").created

@@ -268,6 +268,11 @@ class UpsertPeopleRequest(_message.Message):
 
     PEOPLE_FIELD_NUMBER: _builtins.int
     UPDATE_MASK_FIELD_NUMBER: _builtins.int
+    SKIP_ERASED_FIELD_NUMBER: _builtins.int
+    skip_erased: _builtins.bool
+    """Create nobody whose id, or any of whose accounts, was an erased person's, whatever the
+    record's time. Set it where the source may still list people who have been erased.
+    """
     @_builtins.property
     def people(self) -> _containers.RepeatedCompositeFieldContainer[_resources_pb2.Person]:
         """Required. 1 to 1,000 members. An account that another member holds moves here."""
@@ -284,10 +289,11 @@ class UpsertPeopleRequest(_message.Message):
         *,
         people: _abc.Iterable[_resources_pb2.Person] | None = ...,
         update_mask: _field_mask_pb2.FieldMask | None = ...,
+        skip_erased: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["update_mask", b"update_mask"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["people", b"people", "update_mask", b"update_mask"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["people", b"people", "skip_erased", b"skip_erased", "update_mask", b"update_mask"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -302,22 +308,28 @@ class UpsertPeopleResponse(_message.Message):
     CREATED_COUNT_FIELD_NUMBER: _builtins.int
     UPDATED_COUNT_FIELD_NUMBER: _builtins.int
     STALE_COUNT_FIELD_NUMBER: _builtins.int
+    ERASED_PERSON_IDS_FIELD_NUMBER: _builtins.int
     created_count: _builtins.int
     """How many members are new."""
     updated_count: _builtins.int
     """How many were there already."""
     stale_count: _builtins.int
     """How many records were passed over, being older than the stored one or than an erasure."""
+    @_builtins.property
+    def erased_person_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """With `skip_erased`: the records that it left out. They are in none of the counts."""
+
     def __init__(
         self,
         *,
         created_count: _builtins.int = ...,
         updated_count: _builtins.int = ...,
         stale_count: _builtins.int = ...,
+        erased_person_ids: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_count", b"created_count", "stale_count", b"stale_count", "updated_count", b"updated_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_count", b"created_count", "erased_person_ids", b"erased_person_ids", "stale_count", b"stale_count", "updated_count", b"updated_count"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -517,7 +529,8 @@ class CreateFactRequest(_message.Message):
     @_builtins.property
     def stated_time(self) -> _timestamp_pb2.Timestamp:
         """When the person said it; by default now. A text that they have forgotten, corrected or made
-        private since then is refused, so set it in retries and imports.
+        private since then is refused, and so is all from before they were erased. Set it in retries
+        and imports.
         """
 
     def __init__(

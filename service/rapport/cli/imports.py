@@ -68,8 +68,11 @@ def _file_options(command: Callable[..., None]) -> Callable[..., None]:
     help="What an empty cell does to a stored value. By default it keeps it, but over a stored "
     "role or policies you must choose.",
 )
+@click.option("--restore-erased", is_flag=True, help="Add people again who have been erased.")
 @connected
-def import_people(client: "Client", empty_cells: str | None, **values: Any) -> None:
+def import_people(
+    client: "Client", empty_cells: str | None, restore_erased: bool, **values: Any
+) -> None:
     """Add and update members from CSV or JSON Lines.
 
     FILE may be - for standard input. Nothing is written unless every row is right. A column that
@@ -77,7 +80,11 @@ def import_people(client: "Client", empty_cells: str | None, **values: Any) -> N
     """
     from rapport.imports.people import PeopleImport
 
-    _run(client, partial(PeopleImport, empty_cells=empty_cells), **values)
+    _run(
+        client,
+        partial(PeopleImport, empty_cells=empty_cells, restore_erased=restore_erased),
+        **values,
+    )
 
 
 @click.command()

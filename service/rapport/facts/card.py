@@ -12,6 +12,7 @@ from rapport.facts.echoes import echo_pattern
 from rapport.facts.wording import Wording, new_fact_id, prepare_wording
 from rapport.messages import CARD_COLUMNS, SOURCES_COLUMN, card_fact, etag, revision
 from rapport.paging import Pager
+from rapport.people.erasures import erased_since
 from rapport.people.lookup import require_person
 from rapport.service import Service, operation
 from rapport.text import identifier, optional_time
@@ -47,6 +48,10 @@ async def create_fact(
     stated_time = optional_time(request.stated_time, "stated_time")
     async with service.db.transaction() as tx:
         await require_person(tx, operator, request.person_id, lock=True)
+        if stated_time and await erased_since(
+            tx, service.keyring, caller.workspace, request.person_id, stated_time
+        ):
+            raise RapportError(Reason.TEXT_BARRED)
         stored = await tx.fetchval(
             _STORE,
             caller.workspace,

@@ -82,7 +82,9 @@ class FactsImport(Import):
         if not isinstance(outcome, CallError):
             self.written["created" if outcome else "existing"] += 1
         elif outcome.reason == Reason.TEXT_BARRED.name:
-            self.skip(line, "this fact has since been forgotten, corrected or made private.")
+            self.skip(
+                line, "this fact has since been forgotten, erased, corrected or made private."
+            )
         else:
             self.error(line, outcome.message)
 

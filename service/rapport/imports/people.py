@@ -18,6 +18,7 @@ from rapport.imports.rows import Row
 from rapport.imports.staging import Conventions, Import, Progress
 from rapport.paging import MAX_PAGE_SIZE
 from rapport.people.records import MAX_PEOPLE, read_record
+from rapport.v1.people_facts_pb2 import UpsertPeopleResponse
 from rapport.v1.resources_pb2 import Person
 
 _BATCH_BYTES = 2**20
@@ -29,6 +30,8 @@ _FEW_PEOPLE = 500
 # An empty cell here may mean "revoked" or "not known". One guess leaves someone rights that they
 # have lost, and the other takes rights away.
 _RIGHTS = ("role", "policies")
+
+_ERASED = "someone with this id or account was erased. To add them anew, give --restore-erased."
 
 _TABLES = """
 CREATE TABLE people (line INTEGER PRIMARY KEY, person_id TEXT UNIQUE, emptied, record);
@@ -44,10 +47,15 @@ _Batch = list[tuple[str, bytes]]
 
 class PeopleImport(Import):
     def __init__(
-        self, choices: Sequence[str], conventions: Conventions, empty_cells: str | None
+        self,
+        choices: Sequence[str],
+        conventions: Conventions,
+        empty_cells: str | None,
+        restore_erased: bool,
     ) -> None:
         """`empty_cells` is "keep" or "clear", if the user has chosen."""
         super().__init__(Columns(PEOPLE, choices), conventions, _TABLES)
+        self._skip_erased = not restore_erased
         self._clears = empty_cells == "clear"
         self._fields_in_doubt = () if empty_cells else _RIGHTS
         self.written = Counter(created=0, updated=0, stale=0)
@@ -79,9 +87,18 @@ class PeopleImport(Import):
                     raise
 
     def write(self, client: Client, progress: Progress) -> None:
-        for counts in in_parallel(partial(_send, client), self._batches(), _CALLS_IN_FLIGHT):
+        send = partial(_send, client, self._skip_erased)
+        for done in in_parallel(send, self._batches(), _CALLS_IN_FLIGHT):
+            counts = Counter(
+                created=done.created_count, updated=done.updated_count, stale=done.stale_count
+            )
             self.written.update(counts)
-            progress(counts.total())
+            for person_id in done.erased_person_ids:
+                (line,) = self._db.execute(
+                    "SELECT line FROM people WHERE person_id = ?", (person_id,)
+                ).fetchone()
+                self.skip(line, _ERASED)
+            progress(counts.total() + len(done.erased_person_ids))
 
     def _stage(self, row: Row) -> None:
         person, empty = read_person(row, self.conventions)
@@ -134,9 +151,9 @@ class PeopleImport(Import):
             yield batch
 
 
-def _send(client: Client, batch: _Batch) -> Counter[str]:
+def _send(client: Client, skip_erased: bool, batch: _Batch) -> UpsertPeopleResponse:
     people = [Person.FromString(record) for _, record in batch]
-    done = client.upsert_people(people=people)
+    done = client.upsert_people(people=people, skip_erased=skip_erased)
     # Only a mask empties a field, and with a mask accounts can be replaced but not added.
     if done.updated_count:
         by_mask = defaultdict(list)
@@ -144,5 +161,6 @@ def _send(client: Client, batch: _Batch) -> Counter[str]:
             if emptied:
                 by_mask[emptied].append(person)
         for emptied, group in by_mask.items():
-            client.upsert_people(people=group, update_mask=FieldMask(paths=emptied.split(",")))
-    return Counter(created=done.created_count, updated=done.updated_count, stale=done.stale_count)
+            mask = FieldMask(paths=emptied.split(","))
+            client.upsert_people(people=group, update_mask=mask, skip_erased=skip_erased)
+    return done

@@ -5,6 +5,7 @@ from rapport.auth.callers import Caller
 from rapport.auth.scopes import Scope
 from rapport.conversations import conversation_key
 from rapport.errors import RapportError, Reason
+from rapport.people.erasures import mark_erased
 from rapport.people.lookup import require_person
 from rapport.service import Service, operation
 from rapport.turn_keys import message_key
@@ -20,6 +21,7 @@ async def erase_person(
         operator = await authorize(tx, caller, Scope.ADMIN, or_own_card=True)
         await require_person(tx, operator, request.person_id)
         await tx.execute("SELECT erase_person($1, $2)", caller.workspace, request.person_id)
+        await mark_erased(tx, service.keyring, caller.workspace, request.person_id)
         await operator.record(tx, "ErasePerson")
     return ErasePersonResponse()
 

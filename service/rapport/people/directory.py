@@ -107,7 +107,7 @@ async def upsert_people(
         await tx.execute(
             "SELECT 1 FROM workspaces WHERE workspace_id = $1 FOR NO KEY UPDATE", workspace
         )
-        changes = await _news(tx, workspace, records)
+        changes, erased = await _news(tx, workspace, records, request.skip_erased)
         people = []
         for place, change in enumerate(changes):
             people.append(_person_json(workspace, change))
@@ -122,7 +122,8 @@ async def upsert_people(
     return pb.UpsertPeopleResponse(
         created_count=created,
         updated_count=len(changes) - created,
-        stale_count=len(records) - len(changes),
+        stale_count=len(records) - len(changes) - len(erased),
+        erased_person_ids=erased,
     )
 
 
@@ -131,21 +132,30 @@ async def _give_way(place: int) -> None:
         await asyncio.sleep(0)
 
 
-async def _news(tx: Transaction, workspace: int, records: list[Record]) -> list[_Change]:
-    """Leaves out records that are older than the stored one, or than their person's erasure."""
+async def _news(
+    tx: Transaction, workspace: int, records: list[Record], skip_erased: bool
+) -> tuple[list[_Change], list[str]]:
+    """Leaves out records that are older than the stored one, or than their person's erasure.
+
+    Also returns the ids that `skip_erased` left out.
+    """
     now: datetime = await tx.fetchval("SELECT clock_timestamp()")
     rows = await tx.fetch(_STORED_PEOPLE, workspace, [record.person_id for record in records])
     people = {row["person_id"]: row for row in rows}
-    rows = await tx.fetch(_ERASURES, workspace, [key for r in records for key in r.accounts])
+    keys = {r.person_id: (r.id_key, *r.accounts) for r in records if r.person_id not in people}
+    rows = await tx.fetch(_ERASURES, workspace, [key for own in keys.values() for key in own])
     erasures = {row["account_key"]: row["erase_time"] for row in rows}
-    changes = []
+    changes, erased = [], []
     for record in records:
         time = min(record.update_time or now, now)
         stored = people.get(record.person_id)
-        later = [stored["update_time"]] if stored else map(erasures.get, record.accounts)
-        if not any(other and other > time for other in later):
+        erase_times = [erasures[key] for key in keys.get(record.person_id, ()) if key in erasures]
+        later = [stored["update_time"]] if stored else erase_times
+        if erase_times and skip_erased:
+            erased.append(record.person_id)
+        elif not any(other and other > time for other in later):
             changes.append(_Change(record, time, stored))
-    return changes
+    return changes, erased
 
 
 def _person_json(workspace: int, change: _Change) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 from rapport.auth.keyring import Keyring
 from rapport.errors import invalid, too_large
 from rapport.people.accounts import account_key, account_words, clean_labels, reported_as_bot
+from rapport.people.erasures import id_key
 from rapport.text import check_count, identifier, line, optional_time
 from rapport.v1.people_facts_pb2 import UpsertPeopleRequest
 from rapport.v1.resources_pb2 import Account, Person
@@ -24,6 +25,7 @@ _MASKABLE = frozenset((*FIELDS, "accounts"))
 @dataclass(frozen=True, slots=True)
 class Record:
     person_id: str
+    id_key: bytes
     values: dict[str, Any]  # one for each of FIELDS
     changes: frozenset[str]  # the fields, "accounts" among them, that it sets on a stored person
     accounts: dict[bytes, dict[str, Any]]
@@ -75,6 +77,7 @@ def read_record(
         )
     return Record(
         identifier(person.person_id, f"{field}.person_id"),
+        id_key(keyring, workspace, person.person_id),
         values,
         mask or frozenset(given),
         accounts,

@@ -1,0 +1,32 @@
+"""Recognises erased people by keyed hashes, so that old files don't bring them back."""
+
+from datetime import datetime
+
+from rapport.auth.keyring import Keyring
+from rapport.database import Transaction
+
+# The hash of an id stands among those of accounts. No account has the same.
+_MARK = """
+INSERT INTO account_barriers VALUES ($1, $2, clock_timestamp(), clock_timestamp())
+ON CONFLICT (workspace_id, account_key) DO UPDATE SET erase_time = excluded.erase_time"""
+
+_ERASED_SINCE = """
+SELECT true FROM account_barriers
+WHERE workspace_id = $1 AND erase_time >= $4 AND account_key = ANY ($3::bytea || ARRAY(
+    SELECT account_key::bytea FROM accounts WHERE workspace_id = $1 AND person_id = $2))"""
+
+
+def id_key(keyring: Keyring, workspace: int, person_id: str) -> bytes:
+    return keyring.digest(workspace, b"person", person_id)
+
+
+async def mark_erased(tx: Transaction, keyring: Keyring, workspace: int, person_id: str) -> None:
+    await tx.execute(_MARK, workspace, id_key(keyring, workspace, person_id))
+
+
+async def erased_since(
+    tx: Transaction, keyring: Keyring, workspace: int, person_id: str, time: datetime
+) -> bool:
+    """Whether someone with this person's id, or one of their accounts, was."""
+    key = id_key(keyring, workspace, person_id)
+    return bool(await tx.fetchval(_ERASED_SINCE, workspace, person_id, key, time))
