@@ -1,6 +1,9 @@
 """Turns rows about facts into the API's messages."""
 
 from collections.abc import Callable
+from datetime import datetime
+
+from google.protobuf.timestamp_pb2 import Timestamp
 
 from rapport.conversations import conversation_message
 from rapport.database import Row
@@ -39,14 +42,12 @@ def shown_fact(row: Row, make: Callable[..., Fact] = Fact) -> Fact:
 
 def card_fact(row: Row) -> Fact:
     """A fact in full, for the person or an operator."""
-    fact = Fact(
-        etag=etag(row),
-        create_time=row["create_time"],
-        update_time=row["write_time"],
-        expire_time=row["expire_time"],
-        sources=map(_source, row.get("sources") or ()),
-    )
-    fact.MergeFrom(shown_fact(row))
+    fact = shown_fact(row)
+    fact.etag = etag(row)
+    _set_time(fact.create_time, row["create_time"])
+    _set_time(fact.update_time, row["write_time"])
+    _set_time(fact.expire_time, row["expire_time"])
+    fact.sources.extend(map(_source, row.get("sources") or ()))
     if row["audience"] == "private":
         fact.agent_id = row["scope"]
     elif row["audience"] == "conversation":
@@ -72,14 +73,21 @@ def revision(row: Row) -> FactRevision:
     )
 
 
+def _set_time(field: Timestamp, time: datetime | None) -> None:
+    """Several times faster than protobuf's own way, which a card of 1,000 facts would feel."""
+    if time:
+        field.seconds, field.nanos = int(time.timestamp()), time.microsecond * 1000
+
+
 def _source(row: Row) -> Source:
-    return Source(
+    source = Source(
         channel=CHANNELS.number[row["channel"]],
         agent_id=row["agent_id"],
         conversation=conversation_message(
             row["conversation"], row["conversation_kind"], row["thread_id"]
         ),
         message_id=row["message_id"],
-        time=row["time"],
         quote=row["quote"],
     )
+    _set_time(source.time, row["time"])
+    return source
