@@ -14,6 +14,7 @@ class Proxy:
         self._flowing = asyncio.Event()
         self._flowing.set()
         self._writers = set()
+        self._relays = []  # Nothing else holds one that is stalled for good.
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
 
@@ -64,6 +65,7 @@ class Proxy:
         await asyncio.gather(*relays, return_exceptions=True)
 
     async def _relay(self, client_reader, client_writer):
+        self._relays.append(asyncio.current_task())
         flowing, writers = self._flowing, {client_writer}
         self._writers |= writers
         with suppress(OSError, asyncio.CancelledError):
