@@ -7,6 +7,7 @@ So we turn those away ourselves, and close the connections once nothing is being
 import asyncio
 import os
 import socket
+from collections.abc import Callable
 from contextlib import suppress
 
 import grpc
@@ -23,24 +24,37 @@ class Drain:
 
     async def stop(self, server: grpc.aio.Server, port: int, seconds: float) -> None:
         self.has_begun = True
+        _for_each_socket(port, _stop_listening)
         now = asyncio.get_running_loop().time
         start = now()
         while self.calls_in_flight and now() < start + min(seconds, _TURN_AWAY_SECONDS):
             await asyncio.sleep(_PAUSE_SECONDS)
         if not self.calls_in_flight:
             await asyncio.sleep(_PAUSE_SECONDS)  # for the last replies to leave
-            _hang_up(port)
+            _for_each_socket(port, _hang_up)
         await server.stop(max(0, start + seconds - now()))
 
 
-def _hang_up(port: int) -> None:
-    """grpc offers no way to its connections, so they are found among this process's files."""
+def _stop_listening(listener: socket.socket) -> None:
+    """Swaps it for one that nobody calls, since grpc logs an error if it just closes."""
+    if listener.getsockopt(socket.SOL_SOCKET, socket.SO_ACCEPTCONN):
+        with socket.create_server(("127.0.0.1", 0)) as unused:
+            unused.setblocking(False)
+            os.dup2(unused.fileno(), listener.fileno(), inheritable=False)
+
+
+def _hang_up(connection: socket.socket) -> None:
+    connection.shutdown(socket.SHUT_RDWR)
+
+
+def _for_each_socket(port: int, act: Callable[[socket.socket], None]) -> None:
+    """grpc offers no way to its sockets, so they are found among this process's files."""
     for descriptor in os.listdir("/dev/fd"):
-        with suppress(OSError):  # It is no socket, or not a connected one.
-            connection = socket.socket(fileno=int(descriptor))
+        with suppress(OSError):  # It is no socket, or has just closed.
+            found = socket.socket(fileno=int(descriptor))
             try:
-                is_tcp = connection.family in (socket.AF_INET, socket.AF_INET6)
-                if is_tcp and connection.getsockname()[1] == port and connection.getpeername():
-                    connection.shutdown(socket.SHUT_RDWR)
+                is_tcp = found.family in (socket.AF_INET, socket.AF_INET6)
+                if is_tcp and found.getsockname()[1] == port:
+                    act(found)
             finally:
-                connection.detach()
+                found.detach()
