@@ -64,11 +64,11 @@ def quote_for_statement(fact: str, evidence: Evidence) -> Quote:
     if not (cues.STANDING.search(sentence) or cues.GENERAL.search(sentence)):
         asks = sentence.endswith(("?", "？"))
         _refuse_if(asks or cues.ONE_OFF.search(sentence), Refusal.ONE_OFF)
-    _refuse_if(_is_bare_order(evidence.words), Refusal.ONE_OFF)
 
     clauses = [part for part in _CLAUSE_END.split(sentence) if _found(wanted, part)]
     _refuse_if(not clauses, Refusal.UNSUPPORTED)
     _refuse_if(cues.THIRD_PERSON.search(_closest(clauses, wanted)), Refusal.SOMEONE_ELSE)
+    _refuse_if(_is_bare_order(evidence.words), Refusal.ONE_OFF)
     _check_direction(fact, sentence, clauses)
     return Quote(evidence.message, sentence)
 
