@@ -106,6 +106,12 @@ async def test_a_sound_statement_is_accepted_with_its_sentence(script, quote, fa
     assert (lesson.text, lesson.quotes[0].text, lesson.observed) == (fact, quote, False)
 
 
+async def test_a_miscounted_message_is_found_by_its_words(script):
+    script.propose("likes tea", on="green")
+    (lesson,) = (await learned(script, "The build is green.", "I like tea.")).lessons
+    assert lesson.quotes[0].message.text == "I like tea."
+
+
 @pytest.mark.parametrize("number", [0, -1, 2, 10**12])
 async def test_a_message_that_does_not_exist_is_no_evidence(script, number):
     script.answers["Statements"] = {"preferences": [{"message": number, "fact": "likes tea"}]}

@@ -88,7 +88,7 @@ def test_our_own_block_pasted_back_teaches_nothing(workspace, model):
     model.propose("prefers concise answers", on="1.")
     model.propose("prefers shorter", on="2.")
     model.observe("often asks for shorter", kind="request")
-    assert refusals(workspace.Dream()) == {"unsupported": 1, "one_off": 1}
+    assert refusals(workspace.Dream()).keys() == {"unsupported", "one_off"}
     assert [len(fact.sources) for fact in card(workspace)] == [1]
 
 

@@ -27,16 +27,19 @@ from tests.evaluation.threads import persona_chats, workplace_threads
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Also run these chats from Synthetic-Persona-Chat.",
 )
-@click.option("--last", type=click.IntRange(1), help="Run only the last so many persona chats.")
+@click.option(
+    "--skip", type=click.IntRange(0), default=0, help="Leave out the first persona chats."
+)
+@click.option("--limit", type=click.IntRange(1), help="Run only so many persona chats.")
 @click.option("--timeout", default=600, show_default=True, help="Seconds for one answer.")
 @click.option("--verbose", is_flag=True, help="Print each fact learned or missed.")
-def main(model_url, name, threads, personas, last, timeout, verbose):
+def main(model_url, name, threads, personas, skip, limit, timeout, verbose):
     """Prints precision, recall, wrong-person facts and tokens. RAPPORT_MODEL_KEY holds any key."""
     sets = (
         {} if threads == "none" else {f"Workplace threads, {threads}": workplace_threads(threads)}
     )
     if personas:
-        sets["Persona chats"] = persona_chats(personas)[-(last or 0) :]
+        sets["Persona chats"] = persona_chats(personas)[skip:][:limit]
 
     async def run():
         key = os.environ.get("RAPPORT_MODEL_KEY")

@@ -170,6 +170,7 @@ LICENCE = _phrases(
 NARRATION = _phrases(
     r"""
     ^(?:has|have) (?:never )?(?:been|\w+ed); ^(?:thinks|believes|hopes|plans|will|was|did|lives)
+    ^used to
     works (?:as|at|for); looking forward; excited; asks about; wants to know
     changed (?:\w+ )?mind; ^(?:думает|считает|надеется|планирует|будет|был\w?|жив[её]т)
     передумал\w*; хочет (?:у?знать); спрашивает о

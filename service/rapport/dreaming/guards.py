@@ -46,6 +46,13 @@ def clean_fact(proposed: str) -> str:
     return text
 
 
+def best_evidence(fact: str, candidates: Sequence[Evidence]) -> Evidence:
+    """The first that holds most of the fact's topic, or else the first of all."""
+    wanted = topic(fact)
+    fitting = (each for each in candidates if 2 * len(_found(wanted, each.words)) > len(wanted))
+    return next(fitting, candidates[0])
+
+
 def quote_for_statement(fact: str, evidence: Evidence) -> Quote:
     """The sentence in which the author states `fact` as their own lasting preference."""
     _check_language(fact, evidence.words)

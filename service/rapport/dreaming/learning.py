@@ -11,9 +11,9 @@ from rapport.dreaming.own_words import own_sentences
 from rapport.dreaming.questions import Answer, Habit, Question, Statement
 from rapport.dreaming.values import KnownFact, Learned, Lesson, Message, Refusal, RefusedError
 
-# With these, a question fits a context of 4,000 tokens.
 HABIT_WINDOW = 20
-_MESSAGES_PER_QUESTION = 10
+# A small model overlooks most of a longer list.
+_MESSAGES_PER_QUESTION = 5
 _CHARS_PER_QUESTION = 5_000
 _MAX_COMPARISONS = 4
 
@@ -92,7 +92,8 @@ class _Learner:
 
     async def _judge_statement(self, proposal: Statement, shown: Sequence[Evidence]) -> Lesson:
         fact = guards.clean_fact(proposal.fact)
-        evidence = _cited(shown, proposal.message)
+        # Small models miscount, and every message shown is the same person's.
+        evidence = guards.best_evidence(fact, [_cited(shown, proposal.message), *shown])
         quote = guards.quote_for_statement(fact, evidence)
         reading = await self._ask(questions.reading(evidence.words, fact))
         refusal = _REFUSAL_OF_READING.get(reading.message_is)
