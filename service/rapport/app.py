@@ -74,8 +74,12 @@ async def serving(
         if service.embedder:
             embed_facts = partial(fill_in, service.db, service.embedder)
             await enter(repeating("embeddings", embed_facts, FILL_IN_PAUSE))
-        address = await enter(grpc_server(calls, await enter(Database.open(database_url, 1))))
-        await enter(
+        health_db = await enter(Database.open(database_url, 1))
+        rpc, web = AsyncExitStack(), AsyncExitStack()
+        # Together, or a slow web request would keep a stopping server ready for gRPC calls.
+        stack.push_async_callback(lambda: asyncio.gather(rpc.aclose(), web.aclose()))
+        address = await rpc.enter_async_context(grpc_server(calls, health_db))
+        await web.enter_async_context(
             http_server(settings, web_listener, partial(_pages, calls), partial(_mcp, calls))
         )
         # What start-up made lives for good; the collector need not walk it again.
