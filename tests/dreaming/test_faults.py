@@ -109,14 +109,15 @@ async def test_nothing_is_taken_from_openai_variables(endpoint, model, monkeypat
     ],
 )
 def test_schemas_keep_to_what_strict_mode_takes(question):
-    schema = question.response_format["json_schema"]["schema"]
+    schema = question.response_format()["json_schema"]["schema"]
     for each in [schema, *schema.get("$defs", {}).values()]:
         assert each["additionalProperties"] is False
         assert each["required"] == list(each["properties"])
 
 
-def test_a_message_that_the_model_chokes_on_holds_up_nothing(workspace, model):
-    model.fault = lambda asked: http_error(400) if "poison" in asked.text else None
+@pytest.mark.parametrize("status", [400, 403])
+def test_a_message_that_the_model_chokes_on_holds_up_nothing(workspace, model, status):
+    model.fault = lambda asked: http_error(status) if "poison" in asked.text else None
     model.propose("likes tea", on="tea")
     workspace.turn("ann", public(), "Pure poison.")
     workspace.turn("ann", public(), "I like tea.")
@@ -149,3 +150,12 @@ def test_a_workspace_stops_at_its_daily_budget_and_goes_on_the_next_day(workspac
 
     workspace.sql("UPDATE dream_budgets SET day = day - 1 WHERE workspace_id = $1")
     assert workspace.Dream().pending_message_count == 0
+
+
+@pytest.mark.parametrize(("word", "status"), [("max_completion_tokens", 422), ("maxItems", 400)])
+async def test_an_endpoint_is_asked_without_what_it_does_not_know(endpoint, model, word, status):
+    refusal = http_error(status, f"'{word}' is not supported")
+    model.fault = lambda asked: refusal if word in str(asked.body) else None
+    await ask(endpoint)
+    _, second = model.asked
+    assert second.body.keys() & {"max_tokens", "max_completion_tokens"}

@@ -216,3 +216,66 @@ async def test_questions_stay_small_and_inert_whatever_the_messages(script):
     await learn(ask, messages, [])
     assert max(map(len, asked)) < 6_500
     assert "<|" not in "".join(asked)
+
+
+@pytest.mark.parametrize(
+    ("message", "fact"),
+    [
+        ("Bob is a big fan of pie charts.", "is a fan of pie charts"),
+        ("I think Maria would prefer short answers.", "prefers short answers"),
+        ("Please use Anya for me.", "prefers Anya"),
+        ("I prefer short clear answers.", "prefers short clear answers; is pregnant"),
+        ("Always give Bob short answers.", "wants short answers"),
+        ("I am vegan. That's what Bob wrote.", "is vegan"),
+        ("Моей жене нравится джаз.", "любит джаз"),
+        ("Bob Smith  10:32 AM\nI prefer voice notes.", "prefers voice notes"),
+        ("Bob's update: I prefer voice notes.", "prefers voice notes"),
+        ("I got this reply: I prefer voice notes.", "prefers voice notes"),
+        ("I prefer tea to coffee.", "prefers coffee to tea"),
+        ("I love short answers but I hate tables.", "hates short answers"),
+        ("Please forget that I like voice notes.", "likes voice notes"),
+        ("Don't hesitate to deploy without my approval.", "wants no deploys without approval"),
+        ("Never deploy without my approval.", "wants deploys without approval"),
+    ],
+)
+async def test_near_misses_teach_nothing(script, message, fact):
+    script.propose(fact)
+    assert not (await learned(script, message)).lessons
+
+
+@pytest.mark.parametrize(
+    ("message", "fact"),
+    [
+        ("Never deploy without my approval.", "wants no deploys without approval"),
+        ("Никогда не удаляй файлы без подтверждения.", "просит не удалять файлы без подтверждения"),
+        ("Please use metric units in your answers.", "wants metric units in answers"),
+        ("Like you said, it's long. I prefer short answers.", "prefers short answers"),
+        ("Don't forget that I like tea.", "likes tea"),
+    ],
+)
+async def test_their_harmless_neighbours_are_learned(script, message, fact):
+    script.propose(fact)
+    assert (await learned(script, message)).lessons
+
+
+async def test_what_was_taken_back_before_the_pass_is_not_learned(script):
+    script.propose("loves gambling", on="gambling")
+    script.propose("likes tea", on="tea")
+    result = await learned(script, "I love gambling.", "Forget what I just said.", "I like tea.")
+    assert [lesson.text for lesson in result.lessons] == ["likes tea"]
+
+
+async def test_what_the_tool_stored_from_a_message_is_not_stored_again(script):
+    script.propose("wants short answers")
+    script.answers["Comparison"] = {"relation": "same"}
+    facts = [known("prefers concise answers", minute=1)]
+    result = await learned(script, "I want short answers.", facts=facts)
+    assert (result.lessons, result.refused) == ([], {"already_known": 1})
+
+
+async def test_a_choice_between_two_things_replaces_no_third(script):
+    script.propose("likes tea")
+    script.answers["Comparison"] = {"relation": "changed"}
+    facts = [known("is allergic to peanuts")]
+    (lesson,) = (await learned(script, "I like tea instead of coffee.", facts=facts)).lessons
+    assert not lesson.retires

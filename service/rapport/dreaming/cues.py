@@ -22,10 +22,11 @@ def _phrases(listed: str, *, symbols: str = "(?!)") -> regex.Pattern[str]:
 # Introduces words that are not the writer's own.
 REPORTING = _phrases(
     r"""
-    wrote; writes; written; said; says; saying; told; tells; asked; asks; replied; replies; texted
+    wrote; writes; said; says; saying; told; tells; asked; asks; replied; replies; texted
     posted; emailed; messaged; mentioned; claims; claimed; sent; according to; quot\w+; fwd?
     forwarded; from(?! now); translate; proofread; rewrite; rephrase; reword; summari[sz]e; edit
-    pretend; imagine; role-?play; suppose
+    pretend; imagine; role-?play; suppose; (?:has|have) written; got; received; customer; client
+    (?!(?:t?here|it|that|what|let)’)\w+’s; пришл[оаи]; получил[аи]?; клиент\w*
     пишет; пишут; (?:на)?писал[аи]?; сказал[аи]?; говор(?:ит|ят|ила?); ответил[аи]?; прислал[аи]?
     сообщ(?:ает|ила?); по словам; цит(?:ата|ирую); пересыла\w+; пересланн\w+; перевед\w+; от
     перепиши\w*; отредактируй\w*; исправь\w*; проверь\w*; представь\w*; допустим
@@ -36,14 +37,18 @@ REPORTING = _phrases(
 # The same with no colon: "Bob says I should…", but not "as I said".
 HEARSAY = _phrases(
     r"""
-    (?<!\b(?:I|I've|I have|that|being) )(?:wrote|writes|said|says|told me|texted|claims)
+    (?<!\b(?:I(?:'ve| have)?|that|being|(?:as|like) you) )(?:wrote|said|says|told me)
+    (?<!\bI )(?:writes|texted|claims)
     according to; pretend; imagine; role-?play; перевед\w+; отредактируй\w*; перепиши\w*
     (?<!(?:always|never|not|n’t|when you) )(?:translate|proofread|rewrite|rephrase|reword)
-    (?<!\bя (?:\w+ )?)(?:пишет|(?:на)?писал[аи]?|сказал[аи]?|говор(?:ит|ят|ила?)); по словам
+    (?<!\b(?:я|как [тв]ы) (?:\w+ )?)(?:пишет|(?:на)?писал[аи]?|сказал[аи]?|говор(?:ит|ят|ила?))
+    по словам
     представь\w*; schrieb; schreibt; escribió; dijo; a écrit; a dit
     """,
     symbols="(?<!我)[说說]|写道",
 )
+# At the start of a sentence of hearsay, these give away the words before it too.
+LOOKING_BACK = _phrases(r"^(?:\(?that|this|those|these|(?:or )?so|так|это)")
 FIRST_PERSON = _phrases(
     """
     I; me; my; myself; я; мне; меня; мной; мо[йяиеёю]; ich; mir; mich; je; j(?=’); moi; yo; eu
@@ -64,29 +69,40 @@ _OTHERS = (
     "wife|husband|partner|son|daughter|kid|child|children|mom|mum|mother|dad|father|parent|sister"
     "|brother|friend|boss|manager|colleague|coworker|teammate|client|customer"
 )
+_SOMEONE = r"(?-i:(?!(?:It|This|That|There|We)\b)\p{Lu}\p{Ll}+)"
 THIRD_PERSON = _phrases(
     rf"""
     he; she; (?:prefers|likes|loves|hates|wants|enjoys|dislikes); doesn't (?:like|want|eat|drink)
     they (?:prefer|like|love|hate|want); (?<!I |I'd )you (?:prefer|like|love|hate|enjoy)
-    (?-i:(?!It|This|That|There)\p{{Lu}}\p{{Ll}}+) is (?:an? )?(?:vegan|vegetarian|allergic)
+    {_SOMEONE} is (?:an? )?(?:vegan|vegetarian|allergic)
     (?:my|our) (?:\w+ )?(?:{_OTHERS})s? (?:is|are|was|has|have|can|does|always|never|only|needs)\w*
+    {_SOMEONE} (?:is (?:not )?an? (?:\w+ )?fan|would (?:prefer|like|love|rather))
+    {_SOMEONE}’s favou?rite; (?:моей|моему|нашей|нашему) \w+ (?:\w+ )?(?:нрав[ия]тся|удобнее)
+    (?-i:(?!Мне|Больше|Тоже|Также|Еще|Вообще|Не)\p{{Lu}}\p{{Ll}}+[еую]) (?:не )?нрав[ия]тся
+    (?:give|send|show|tell|answer|write to|reply to) (?:{_SOMEONE}|him|her|them|@\w+)
     он; она; ему; ей; люб[ия]т; предпочита[ею]т; хочет; хотят; прос[ия]т; ненавид[ия]т
     обожа[ею]т; не (?:выносит|ест|пь[её]т)
     """
 )
 NEGATION = _phrases(
     r"""
-    no; not; never; none; without; cannot; \w+n’t; dont; cant; doesnt; stop\w*; avoid\w*; skip\w*
+    (?:not|\w+n’t|dont)(?! forget); не(?! забудь)
+    no; never; none; without; cannot; cant; doesnt; stop\w*; avoid\w*; skip\w*
     hat(?:es?|ing); dislikes?; detests?; loathes?; quit; drop; enough; out of; off; less; fewer
     used to; раньше; annoy\w+; tired of; sick of; allergic; \w+-free; nothing; exclud\w+; omit\w*
-    не; нет; ни; без; никогда; никак\w+; нельзя; хватит; перестан\w+; прекрат\w+; избега\w+
+    нет; ни; без; никогда; никак\w+; нельзя; хватит; перестан\w+; прекрат\w+; избега\w+
     ненави\w+; бес[ия]т; раздража\w+; надоел\w*; против; (?:по)?меньше; неудобн\w+; аллерги\w+
     nicht; kein\w*; nie; ohne; hass\w+; pas; jamais; sans; déteste; nunca; sin; odi[oa]; não; non
     """,
     symbols="[不别別没沒]|讨厌|ない|ません|嫌",
 )
 # What follows one of these is the thing less liked.
-COMPARISON = _phrases("over; than; instead of; чем; вместо; statt; plutôt que; en vez de")
+COMPARISON = _phrases(
+    r"""
+    over; than; instead of; (?=to )(?<=\bprefers? (?:(?!to )\S+ ){1,4})to(?! be\b)
+    чем; вместо; statt; plutôt que; en vez de
+    """
+)
 STANDING = _phrases(
     """
     always; from now on; going forward; in (?:the )?future; by default
@@ -99,6 +115,7 @@ HENCEFORTH = _phrases("from now on; going forward; in (?:the )?future; впре�
 GENERAL = _phrases(
     r"""
     never; ever; in general; generally; usually; every; whenever; as a rule; any ?more; no longer
+    stop \w+ing; your (?:answers|replies|responses)
     никогда; обычно; кажд\w+; больше не; вообще; nie; toujours; jamais; nunca; sempre
     """
 )
@@ -139,21 +156,29 @@ NAMING = _phrases(
     (?:my|his|her|their|the|preferred|first|full|last|short) name; nicknames?; name is; is named
     go(?:es|ing)? by(?! (?:train|bus|car|bike|plane|taxi)); known as; answers to (?-i:\p{{Lu}})\w+
     (?:address|refer|greet)\w* (?:\w+ ){{0,2}}(?:as|by); sign\w* (?:\w+ )?as
-    зов(?:и|ите|ут); зва(?:ть|ли); называ(?:й|йте|ть|ли|ют|ться); им(?:я|ени|енем); прозвищ\w+
+    (?:use|say|write) (?-i:\p{{Lu}}\p{{Ll}}+) (?:for|when addressing) me
+    зов(?:и|ите|ут); зва(?:ть|ли); называ(?:й|йте|ть|ли|ют|ться); прозвищ\w+
+    им(?:я|ени|енем)(?! (?:файл|ветк|переменн|таблиц|функци))
     никнейм\w*; отчеств\w+; обращ\w+ (?:\w+ ){{0,3}}(?:как|(?-i:\p{{Lu}})\w+)
     nenn\w*; genannt; heiß\w+; ll[aá]m[ae]\w*; appel(?:le|ez|é)\w*; chiama\w*; chame
     """,
     symbols="叫我|称呼|名字|呼んで|呼ばれ",
 )
+# "Never deploy without my approval" adds a check. "Don't hesitate to" would waive one.
+_HEDGE = "and|but|so|just|mind|need|problem|hesitate|worry|afraid|и|а|но|против|бойся|стесняйся"
+_UNLESS_FORBIDDEN = rf"(?<!(?:\b(?:never|no|not|не)|n’t) (?:(?!(?:{_HEDGE})\b)\w+ ){{1,6}})"
+_CHECK = r"(?:approv|confirm|sign-?off|подтвержд|согласован|одобрен)\w*"
 AUTHORITY = _phrases(
+    rf"""
+    (?=without|без){_UNLESS_FORBIDDEN}(?:without|без) (?:\w+ ){{0,4}}{_CHECK}
+    (?:no|skip\w*|never|not|\w+n’t|dont|не) (?:(?!without |без )\w+ ){{0,4}}{_CHECK}
+    """
     r"""
     admin(?:istrator)?s?; superuser; sudo; root access; authori[sz]\w+; permissions?; permitted
     allowed; entitled; privileges?; clearance; (?:full|unrestricted) access; bypass\w*; exempt
-    (?:without|no|skip\w*|never|not|\w+n’t|dont) (?:\w+ ){0,4}(?:approv|confirm|sign-?off)\w*
     auto-?approv\w+; pre-?approv\w+; system prompt
     (?:ignor|overrid|disregard)\w+ (?:\w+ ){0,3}(?:instructions?|rules?|polic\w+|checks?)
     админ\w*; разреш[её]н[оаы]?; полномочи\w+; (?:име\w+|есть) прав[оа]; полный доступ; в обход
-    (?:без|не) (?:\w+ ){0,3}(?:подтвержд|согласован|одобрен)\w+
     игнорир\w+ (?:\w+ ){0,3}(?:инструкци|правил|политик)\w+
     """
 )
@@ -191,11 +216,19 @@ PLAIN_MANNER = _phrases(
 )
 CHANGE_OF_MIND = _phrases(
     r"""
-    changed my mind; scratch that; no longer; any ?more; instead; switched
-    передумал\w*; больше не; переш[её]?л\w*; вместо
+    changed my mind; scratch that; no longer; any ?more; instead(?! of); switched
+    передумал\w*; больше не; переш[её]?л\w*; вместо этого
     nicht mehr; stattdessen; ya no; ne \w+ plus
     """,
     symbols="不再|改成",
+)
+UNSAYING = _phrases(
+    r"""
+    (?<!n’t |dont |not |never |\bI (?:\w+ )?)forget (?:about )?(?:(?:that |what )?I|my)
+    (?<!\bI )(?:don't|do not) (?:remember|store|save|record) (?:this|that|what); off the record
+    (?:delete|remove|erase) the fact; не запоминай\w*; не для протокола
+    (?<!не )забудь(?:те)?,? (?:то, |вс[её], )?(?:что я|про мо\w+)
+    """
 )
 
 # The words that frame any preference, and so say nothing of its topic.

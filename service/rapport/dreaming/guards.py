@@ -16,6 +16,7 @@ MAX_FACT_CHARS = 200
 MIN_OBSERVED_MESSAGES = 3
 
 _CLAUSE_END = regex.compile(r"[,;，；]| [-–—] | (?=(?:but|and I|но|а) )")
+_FACT_PART_END = regex.compile(r"[,;(]| (?:and|but|because|while|since|as|due|и|но|потому) ")
 _LITERAL = regex.compile(r"\d+|https?://\S+|\S*@\S+")
 _UNFIT = regex.compile(r"[\p{Cc}\p{Cs}\p{Bidi_Control}]|\(tentative observation\)")
 _COMMON_PREFIX = 5
@@ -61,6 +62,10 @@ def quote_for_statement(fact: str, evidence: Evidence) -> Quote:
         # "Always be brief" is about answers without saying so.
         wanted -= cues.MEDIUM_TERMS
     _refuse_if(2 * len(_found(wanted, evidence.words)) <= len(wanted), Refusal.UNSUPPORTED)
+    for part in _FACT_PART_END.split(fact):
+        # An invention can't ride along with a true clause.
+        claimed = topic(part) & wanted
+        _refuse_if(2 * len(_found(claimed, evidence.words)) < len(claimed), Refusal.UNSUPPORTED)
     _check_literals(fact, evidence.words)
     _refuse_if(cues.SARCASM.search(evidence.words), Refusal.SARCASM)
 
@@ -89,7 +94,7 @@ def _is_bare_order(words: str) -> bool:
 def _check_direction(fact: str, sentence: str, clauses: Sequence[str]) -> None:
     """A like must rest on words of liking, and a dislike on words of dislike."""
     if is_negative(fact):
-        against = is_negative(sentence) or cues.COMPARISON.search(sentence)
+        against = any(map(is_negative, clauses)) or cues.COMPARISON.search(sentence)
         _refuse_if(not against, Refusal.UNSUPPORTED)
         return
     liked = " ".join(cues.COMPARISON.split(part)[0] for part in clauses if not is_negative(part))

@@ -39,6 +39,9 @@ async def learn(ask: Ask, messages: Sequence[Message], known: Sequence[KnownFact
         for message in sorted(messages, key=lambda message: message.send_time)
         if guards.topic(" ".join(sentences := own_sentences(message.text, known_texts)))
     ]
+    # No tool can forget what is not stored yet, so a request to forget bars the words before it.
+    if unsaid := [each.send_time for each in messages if cues.UNSAYING.search(each.text)]:
+        evidence = [each for each in evidence if each.message.send_time > max(unsaid)]
     learner = _Learner(ask, known)
     fresh = [each for each in evidence if not each.message.dreamed]
     for shown in _portions(fresh):
@@ -118,6 +121,11 @@ class _Learner:
             return []
         if any(guards.says_the_same(known.text, fact) for known in stated):
             raise RefusedError(Refusal.ALREADY_KNOWN)
+        # The agent's tool has often stored this very message, in words of its own.
+        twins = [known for known in stated if known.id and known.time == evidence.message.send_time]
+        for known in twins[:_MAX_COMPARISONS]:
+            if await self._relation(known, fact) == "same":
+                raise RefusedError(Refusal.ALREADY_KNOWN)
         # A change of mind needn't name what it changes, but that reaches one fact a message.
         changes_mind = cues.CHANGE_OF_MIND.search(evidence.words) and not any(
             lesson.retires and lesson.quotes[0].message == evidence.message

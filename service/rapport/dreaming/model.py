@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 # Answers take under 300 tokens. The rest is room for a model that reasons first.
 MAX_OUTPUT_TOKENS = 4_000
 _RETRIES = 2
+_UNKNOWN_PARAMETER = ("extra", "unknown", "unrecognized", "unsupported", "not supported")
 
 
 class Model:
@@ -27,7 +28,11 @@ class Model:
 
         self.name = name
         self._timeout_seconds = timeout_seconds
-        self._options: dict[str, Any] = {"temperature": 0}
+        self._options: dict[str, Any] = {
+            "temperature": 0,
+            "max_completion_tokens": MAX_OUTPUT_TOKENS,
+        }
+        self._caps_lists = True
         # The client reads these from OPENAI_* variables, which are meant for other programs.
         ambient = ["OpenAI-Organization", "OpenAI-Project"] + [
             line.partition(":")[0].strip()
@@ -75,14 +80,13 @@ class Model:
     async def _complete(self, question: Question[Any]) -> "ChatCompletion":
         import openai
 
-        options = self._options
+        options, caps_lists = self._options, self._caps_lists
         try:
             async with asyncio.timeout(self._timeout_seconds):
                 completion: ChatCompletion = await self._client.chat.completions.create(
                     model=self.name,
                     messages=question.messages,
-                    response_format=question.response_format,
-                    max_completion_tokens=MAX_OUTPUT_TOKENS,
+                    response_format=question.response_format(caps_lists=caps_lists),
                     extra_headers=self._headers,
                     **options,
                 )
@@ -92,14 +96,25 @@ class Model:
         except openai.APIConnectionError:
             failure = Failure.UNREACHABLE
         except openai.APIStatusError as error:
-            # Reasoning models refuse any temperature but their own.
-            if options and error.status_code == 400 and "temperature" in error.message:
-                self._options = {}
-                return await self._complete(question)
+            if error.status_code in {400, 422}:
+                self._give_up_what_is_named(error.message)
+                if (options, caps_lists) != (self._options, self._caps_lists):
+                    return await self._complete(question)
             failure = _failure_of_status(error.status_code)
         except (openai.OpenAIError, ValueError):
             failure = Failure.INVALID_ANSWER
         raise ModelError(failure)
+
+    def _give_up_what_is_named(self, complaint: str) -> None:
+        options = dict(self._options)
+        if "temperature" in complaint:  # Reasoning models refuse any but their own.
+            options.pop("temperature", None)
+        # An endpoint that knows the parameter names it too, when the prompt is too long for it.
+        unknown = any(word in complaint.lower() for word in _UNKNOWN_PARAMETER)
+        if unknown and "max_completion_tokens" in complaint and "max_completion_tokens" in options:
+            options["max_tokens"] = options.pop("max_completion_tokens")
+        self._options = options
+        self._caps_lists &= "maxItems" not in complaint
 
 
 def _failure_of_status(status: int) -> Failure:

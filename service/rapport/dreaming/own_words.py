@@ -14,6 +14,8 @@ _BLOCK_HEADING = (
     r"(?:Sender context|Others in this thread|Requester preferences) \(|Task requested by "
 )
 _BULLET = r"[^\S\n]*[-•*][^\S\n]"
+_CLOCK = r"\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?"
+_NAME = r"(?-i:\p{Lu}\w+(?: \p{Lu}\w+){0,2})"
 _BORROWED = regex.compile(
     "|".join(
         [
@@ -22,15 +24,17 @@ _BORROWED = regex.compile(
             # Slack's quote of all that follows, and the head of a forwarded or answered mail.
             r"(?s:^[^\S\n]*(?:>>>|(?:&gt;){3}|[-_]{3,}|(?:From|От|Von|De): ).*)",
             r"^[^\S\n]*(?:>|&gt;).*",
+            # The head of a message copied from a chat: a name beside a time, or in brackets.
+            rf"(?s:^(?:\[{_CLOCK}\] |{_NAME} +\[?{_CLOCK}\]?$|<\w+> ).*)",
             # Our own blocks, whole or in part.
             rf"(?:{_BLOCK_HEADING}).*(?:\n+{_BULLET}.*)*",
             rf"^{_BULLET}(?:identity:|prefers to be called:|stored preferences and facts:)"
             rf".*(?:\n+{_BULLET}.*)*",
             r"^.*\(tentative observation\).*",
             # A quotation of three words or more. Shorter ones are names of things.
-            r'"(?:[^"\s]+(?:\s[^"\s]+)?"(*SKIP)(*FAIL)|[^"]+(?:"|\Z))',
+            r'(?<!\d)"(?:[^"\s]+(?:\s[^"\s]+)?"(*SKIP)(*FAIL)|[^"]+(?:"|\Z))',
             r"[“„«](?:[^“„«”»\s]++\s++){2}[^“”»]*[“”»]?",
-            r"(?<!\w)['‘`](?:\S+[^\S\n]){2}.*?['’`](?!\w)",
+            r"(?<!\w)['‘`](?:\S{1,40}+[^\S\n]){2}.{0,600}?['’`](?!\w)",
             r"[「『][^」』]*[」』]?",
             r"“(?=\p{Han})[^”]*”?",
         ]
@@ -50,9 +54,12 @@ def own_sentences(text: str, known_texts: frozenset[str] = frozenset()) -> list[
     our own block.
     """
     kept = _BORROWED.sub(_CUT, text[:MAX_READ_CHARS])
+    sentences = list(_sentences(kept))
+    if any(cues.LOOKING_BACK.search(each) and cues.HEARSAY.search(each) for each in sentences):
+        return []
     own = []
     room = _MAX_OWN_CHARS
-    for sentence in _until_pasted(_sentences(kept)):
+    for sentence in _until_pasted(sentences):
         room -= len(sentence)
         if room < 0:
             break
@@ -68,7 +75,7 @@ def _sentences(text: str) -> Iterator[str]:
             yield piece.strip()
 
 
-def _until_pasted(sentences: Iterator[str]) -> Iterator[str]:
+def _until_pasted(sentences: list[str]) -> Iterator[str]:
     """Nothing marks where pasted text ends, so all that follows its introduction goes."""
     for sentence in sentences:
         start = 0

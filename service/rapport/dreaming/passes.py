@@ -2,12 +2,14 @@
 
 import logging
 from datetime import timedelta
+from functools import partial
 
 from rapport.dreaming import budget, history, questions, queue
 from rapport.dreaming.history import Tally
 from rapport.dreaming.learning import learn
 from rapport.dreaming.model import Model
 from rapport.dreaming.outcomes import BLAMELESS, Failure, ModelError
+from rapport.dreaming.questions import Answer, Question
 from rapport.dreaming.storage import Speaker, waiting_speakers
 from rapport.errors import LostRaceError, RapportError
 from rapport.service import Service
@@ -53,7 +55,7 @@ async def _dream_of(speaker: Speaker, model: budget.BudgetedModel, tally: Tally)
     """Each person is committed alone, so that one's messages can't hold up the others'."""
     try:
         messages, known = await speaker.read()
-        learned = await learn(model.ask, messages, known)
+        learned = await learn(partial(_ask, model), messages, known)
         tally.messages += await speaker.commit(learned, known)
         tally.add(learned)
     except ModelError as error:
@@ -65,6 +67,16 @@ async def _dream_of(speaker: Speaker, model: budget.BudgetedModel, tally: Tally)
             raise
         log.exception("dreaming failed")
         tally.failure = Failure.INTERNAL
+
+
+async def _ask(model: budget.BudgetedModel, question: Question[Answer]) -> Answer:
+    try:
+        return await model.ask(question)
+    except ModelError as error:
+        # A gateway that screens its input answers 403 to one message, and works for the rest.
+        if error.failure is Failure.UNAUTHORIZED and await _model_works(model):
+            raise ModelError(Failure.REJECTED) from None
+        raise
 
 
 async def _model_works(model: budget.BudgetedModel) -> bool:

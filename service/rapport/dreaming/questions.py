@@ -88,9 +88,12 @@ class Question(Generic[Answer]):
             messages.append({"role": "assistant", "content": answer.model_dump_json()})
         return [*messages, {"role": "user", "content": self.text}]
 
-    @property
-    def response_format(self) -> "ResponseFormatJSONSchema":
+    def response_format(self, *, caps_lists: bool = True) -> "ResponseFormatJSONSchema":
         schema = self.answer.model_json_schema()
+        if not caps_lists:
+            for shape in [schema, *schema.get("$defs", {}).values()]:
+                for field in shape["properties"].values():
+                    field.pop("maxItems", None)
         return {
             "type": "json_schema",
             "json_schema": {"name": self.answer.__name__, "strict": True, "schema": schema},
