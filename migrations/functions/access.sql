@@ -14,6 +14,12 @@ BEGIN
     RAISE serialization_failure;
 END $$;
 
+-- A call that waited for a lock would hold up its whole batch, or deadlock with another. It fails
+-- instead, and the service runs each call alone.
+CREATE OR REPLACE FUNCTION hurry_if(p_in_batch boolean) RETURNS text LANGUAGE sql AS $$
+    SELECT CASE WHEN p_in_batch THEN set_config('lock_timeout', '20ms', true) END
+$$;
+
 -- Returns the key's id.
 CREATE OR REPLACE FUNCTION require_key(p_workspace bigint, p_key_hash bytea, p_scope text)
 RETURNS text LANGUAGE plpgsql AS $$

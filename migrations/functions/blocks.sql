@@ -98,6 +98,7 @@ CREATE OR REPLACE FUNCTION read_block(
 DECLARE
     v_block block;
     v_people text[];
+    v_narrowest audience := 'private';
 BEGIN
     v_block.sender := identify(p_workspace, v, v, p_account_key, p_turn_id);
     IF p_thread IS NOT NULL THEN
@@ -128,6 +129,7 @@ BEGIN
               AND may_see(person_id, audience, scope, v)
             ORDER BY create_time DESC LIMIT 6);
     ELSE
+        v_narrowest := 'conversation';  -- The index then skips what the rule would refuse.
         v_block.runs := ARRAY(
             SELECT newest.listed FROM unnest(shared_scopes(v.person_id, v)) shared, LATERAL (
                 SELECT list_run(run) AS listed, create_time FROM runs run
@@ -144,7 +146,7 @@ BEGIN
         ARRAY(
             SELECT show_fact(f, p_embedding_model) FROM live_facts f
             WHERE workspace_id = p_workspace AND may_see(person_id, audience, scope, v)
-              AND f.person_id = ANY (v_people)
+              AND f.person_id = ANY (v_people) AND audience >= v_narrowest
             ORDER BY f.basis, f.write_time DESC)
     INTO v_block.waiting_question_count, v_block.facts;
     RETURN v_block;

@@ -12,13 +12,15 @@ import asyncpg
 from asyncpg import exceptions as pg
 
 from rapport import connecting
+from rapport.batching import Arguments, Batcher
 from rapport.errors import LostRaceError, RapportError, Reason
 from rapport.pool import Connection, Pool
 from rapport.settings import Settings
-from rapport.tracing import database_span
+from rapport.tracing import database_span, is_traced
 
 Row: TypeAlias = asyncpg.Record
 Transaction: TypeAlias = Connection
+FetchValue: TypeAlias = Callable[..., Awaitable[Any]]
 
 _REFUSAL = "RP000"  # raised by the SQL function `refuse`
 _CONNECT_SECONDS = 3
@@ -44,6 +46,13 @@ _UNREACHABLE = (
 )
 
 
+IN_BATCH = object()
+
+
+class _BatchUndoneError(Exception):
+    """It met a refusal, a lock or a full pool. Nothing was committed; each now runs alone."""
+
+
 class Queries(Protocol):
     """The database or a transaction."""
 
@@ -56,6 +65,7 @@ class Queries(Protocol):
 class Database:
     def __init__(self, pool: Pool) -> None:
         self.pool = pool
+        self._batcher = Batcher(self._fetch_each)
 
     @classmethod
     @asynccontextmanager
@@ -85,6 +95,33 @@ class Database:
 
     async def fetchval(self, query: str, /, *args: object) -> Any:
         return await self._run(Connection.fetchval, query, args)
+
+    async def fetch_batched(self, query: str, /, *args: object) -> Any:
+        """As `fetchval`, but it may share a transaction with other calls' runs of the statement.
+
+        A statement that locks rows must take IN_BATCH last, and give up quickly where it is true.
+        """
+        if not is_traced():  # A traced call keeps a statement, and so a span, of its own.
+            try:
+                return await self._batcher.call(query, args)
+            except _BatchUndoneError:
+                pass
+        return await self.fetchval(query, *_flagged(args, False))
+
+    async def _fetch_each(self, query: str, calls: list[Arguments]) -> list[Any]:
+        if len(calls) == 1:
+            return [await self.fetchval(query, *_flagged(calls[0], False))]
+        if not self.pool.is_free():
+            raise _BatchUndoneError  # The pool's queue counts, and refuses, single calls.
+        try:
+            rows = await self._run(
+                Connection.fetchmany, query, ([_flagged(c, True) for c in calls],)
+            )
+        except Exception as error:
+            if isinstance(error, RapportError) and error.reason is Reason.DATABASE_UNAVAILABLE:
+                raise
+            raise _BatchUndoneError from None
+        return [row[0] for row in rows]
 
     async def execute(self, query: str, /, *args: object) -> str:
         status: str = await self._run(Connection.execute, query, args)
@@ -125,6 +162,10 @@ class Database:
             return await self.pool.acquire()
         except (OSError, asyncpg.PostgresError, asyncpg.InterfaceError, pg.InternalClientError):
             raise RapportError(Reason.DATABASE_UNAVAILABLE) from None
+
+
+def _flagged(args: Arguments, in_batch: bool) -> Arguments:
+    return (*args[:-1], in_batch) if args[-1] is IN_BATCH else args
 
 
 def _is_refusal(error: BaseException) -> bool:

@@ -48,9 +48,14 @@ class Pool:
     def idle(self) -> int:
         return len(self._idle)
 
+    def is_free(self) -> bool:
+        """Whether this call would get a connection without waiting."""
+        lane = LANE.get()
+        return lane not in self._queues and self._has_room(lane)
+
     async def acquire(self) -> Connection:
         lane = LANE.get()
-        if lane not in self._queues and self._has_room(lane):
+        if self.is_free():
             self._take_place(lane)
         else:
             await self._wait_for_place(lane)

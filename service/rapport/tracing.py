@@ -42,6 +42,10 @@ class CallTracer:
         return self._tracer.start_span(method, Context(), SpanKind.SERVER)
 
 
+def is_traced() -> bool:
+    return _continued.get() is not None
+
+
 def database_span(query: str) -> AbstractContextManager[None]:
     continued = _continued.get()
     return _NO_SPAN if continued is None else _statement_span(*continued, query)

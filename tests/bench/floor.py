@@ -1,12 +1,17 @@
-"""The speed limit: a `grpc.aio` handler that does nothing, on the event loop that Rapport uses."""
+"""The speed limit: a `grpc.aio` handler that does nothing, not even decode its request.
+
+It runs on asyncio's own event loop or, given "uvloop", on the faster one that Rapport uses.
+"""
 
 import asyncio
 import json
+import sys
 
 import grpc
 import uvloop
 
 PATH = "/bench.Floor/Empty"
+COMMAND = (sys.executable, "-m", "tests.bench.floor")
 
 
 async def _empty(body, context):
@@ -24,4 +29,4 @@ async def _serve():
 
 
 if __name__ == "__main__":
-    uvloop.run(_serve())
+    (uvloop if "uvloop" in sys.argv else asyncio).run(_serve())

@@ -1,15 +1,12 @@
 """A server whose database can't keep up: one person's row is locked, so their writes pile up."""
 
 import asyncio
-from contextlib import asynccontextmanager
 
-import asyncpg
 import grpc
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
-from rapport.v1.people_facts_pb2 import RememberRequest
-from rapport.v1.people_facts_pb2_grpc import PeopleFactsStub
+from tests.load.support import person_locked, start_remembering
 from tests.support.databases import sql
 from tests.support.servers import Server, eventually
 from tests.support.workspaces import Workspace, reason_of, refused
@@ -22,27 +19,6 @@ def small_server(database_url):
     flags = ("--pool-size", POOL, "--max-queue", QUEUE, "--default-deadline", "1s")
     with Server(database_url, *flags) as server:
         yield server
-
-
-@asynccontextmanager
-async def people_locked(workspace):
-    connection = await asyncpg.connect(workspace.database_url, statement_cache_size=0)
-    try:
-        await connection.execute("BEGIN")
-        await connection.execute(
-            "SELECT 1 FROM people WHERE workspace_id = $1 FOR UPDATE", workspace.id
-        )
-        yield
-    finally:
-        await connection.close()
-
-
-def start_remembering(turn, text, timeout):
-    return PeopleFactsStub(turn.channel).Remember.future(
-        RememberRequest(text=text),
-        metadata=[("authorization", f"Bearer {turn.credential}")],
-        timeout=timeout,
-    )
 
 
 def blocked_statements(url):
@@ -58,7 +34,7 @@ async def test_a_full_queue_refuses_while_others_and_health_are_served(small_ser
     turn = busy.turn("ann")
     admitted = POOL - 1 + QUEUE
 
-    async with people_locked(busy):
+    async with person_locked(busy, turn.context.sender.person_id):
         calls = [start_remembering(turn, f"fact {number}", 60) for number in range(admitted + 3)]
         eventually(lambda: sum(call.done() for call in calls) == 3)
         assert {reason_of(call.exception()) for call in calls if call.done()} == {"OVERLOADED"}
@@ -76,7 +52,7 @@ async def test_a_deadline_cancels_the_statement(small_server, timeout):
     workspace = Workspace(small_server)
     turn = workspace.turn("ann")
 
-    async with people_locked(workspace):
+    async with person_locked(workspace, turn.context.sender.person_id):
         with refused("DEADLINE_EXCEEDED"):
             start_remembering(turn, "likes tea", timeout).result()
         await asyncio.to_thread(eventually, lambda: not blocked_statements(workspace.database_url))
@@ -89,7 +65,7 @@ async def test_calls_that_give_up_waiting_leave_the_pool_whole(small_server):
     workspace = Workspace(small_server)
     turn = workspace.turn("ann")
 
-    async with people_locked(workspace):
+    async with person_locked(workspace, turn.context.sender.person_id):
         for _ in range(3):
             calls = [start_remembering(turn, "likes tea", 0.2) for _ in range(POOL + QUEUE)]
             assert all(isinstance(call.exception(), grpc.RpcError) for call in calls)

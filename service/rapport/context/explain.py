@@ -43,14 +43,16 @@ async def explain_context(
     response = pb.ExplainContextResponse()
     async with service.db.transaction(snapshot=True) as tx:
         if request.HasField("run_id"):
-            block = await read_header(tx, key, request.run_id)
+            block = await read_header(tx.fetchval, key, request.run_id)
             response.run_context.CopyFrom(run_context(block))
             subject = response.run_context.initiator.person_id
         else:
             if request.HasField("turn_id"):
                 block = await _fill_turn_context(response.context, service, tx, key, request)
             else:
-                block = await fill_sender_context(response.context, service, tx, key, request)
+                block = await fill_sender_context(
+                    response.context, service, tx.fetchval, key, request
+                )
             subject = response.context.sender.person_id
         people = [subject, *(other["person_id"] for other in block.get("others") or ())]
         facts = await tx.fetch(_FACTS, caller.workspace, people)

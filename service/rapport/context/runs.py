@@ -4,7 +4,7 @@ from rapport.auth.callers import Caller, KeyCaller, key_caller
 from rapport.auth.scopes import Scope
 from rapport.context.assembly import run_context
 from rapport.conversations import conversation_key, conversation_kind, thread_id
-from rapport.database import Queries, Row
+from rapport.database import FetchValue, Row
 from rapport.enums import RUN_STATUSES
 from rapport.names.codes import masked
 from rapport.service import Service, operation
@@ -63,12 +63,12 @@ async def delegate(
 async def get_run_context(
     service: Service, caller: Caller, request: pb.GetRunContextRequest
 ) -> pb.GetRunContextResponse:
-    header = await read_header(service.db, key_caller(caller), request.run_id)
+    header = await read_header(service.db.fetch_batched, key_caller(caller), request.run_id)
     return pb.GetRunContextResponse(run_context=run_context(header))
 
 
-async def read_header(db: Queries, key: KeyCaller, run_id: str) -> Row:
-    header: Row = await db.fetchval(
+async def read_header(fetch: FetchValue, key: KeyCaller, run_id: str) -> Row:
+    header: Row = await fetch(
         "SELECT get_run_header($1, $2, $3)",
         key.workspace,
         key.key_hash,

@@ -5,7 +5,7 @@ from rapport.auth.scopes import Scope
 from rapport.context.assembly import fill_context
 from rapport.context.budget import read_budget
 from rapport.conversations import conversation_key, conversation_kind, thread_id
-from rapport.database import Queries, Row
+from rapport.database import FetchValue, Row
 from rapport.names.labels import Names
 from rapport.people.accounts import account_key, clean_labels, reported_as_bot
 from rapport.service import Service, operation
@@ -18,14 +18,15 @@ async def get_sender_context(
     service: Service, caller: Caller, request: pb.GetSenderContextRequest
 ) -> pb.GetSenderContextResponse:
     response = pb.GetSenderContextResponse()
-    await fill_sender_context(response.context, service, service.db, key_caller(caller), request)
+    fetch = service.db.fetch_batched
+    await fill_sender_context(response.context, service, fetch, key_caller(caller), request)
     return response
 
 
 async def fill_sender_context(
     context: pb.Context,
     service: Service,
-    db: Queries,
+    fetch: FetchValue,
     key: KeyCaller,
     request: pb.GetSenderContextRequest | pb.ExplainContextRequest,
 ) -> Row:
@@ -40,7 +41,7 @@ async def fill_sender_context(
         labels = clean_labels(speaker, "speaker")
     else:
         person_id = identifier(request.person_id, "person_id or speaker")
-    block: Row = await db.fetchval(
+    block: Row = await fetch(
         "SELECT get_sender_block($1, $2, $3, $4, $5, $6, $7, $8, $9)",
         key.workspace,
         key.key_hash,

@@ -5,6 +5,7 @@ from rapport.auth.scopes import Scope
 from rapport.context.assembly import fill_context
 from rapport.context.budget import read_budget
 from rapport.conversations import conversation_key, conversation_kind, thread_id
+from rapport.database import IN_BATCH
 from rapport.names.codes import code_hashes, masked
 from rapport.people.accounts import account_key, account_words, clean_labels, reported_as_bot
 from rapport.service import Service, operation
@@ -12,7 +13,7 @@ from rapport.text import identifier, message_text, optional_time, without_stalli
 from rapport.turn_keys import message_key, new_turn_id
 from rapport.v1 import context_assembly_pb2 as pb
 
-_BEGIN_TURN = f"SELECT begin_turn({', '.join(f'${number}' for number in range(1, 27))})"
+_BEGIN_TURN = f"SELECT begin_turn({', '.join(f'${number}' for number in range(1, 28))})"
 
 
 @operation(scope_in_statement=Scope.INTAKE)
@@ -28,7 +29,7 @@ async def begin_turn(
     conversation = conversation_key(where, "conversation", speaker.connector)
     text = message_text(message.text, "message.text")
 
-    turn_id, replayed, gets_token, block = await service.db.fetchval(
+    turn_id, replayed, gets_token, block = await service.db.fetch_batched(
         _BEGIN_TURN,
         workspace,
         key.key_hash,
@@ -54,6 +55,7 @@ async def begin_turn(
         settings.turn_retention,
         request.note_only,
         service.embedding_model,
+        IN_BATCH,
     )
 
     response = pb.BeginTurnResponse(turn_id=turn_id, replayed=replayed)

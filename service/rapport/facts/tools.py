@@ -1,6 +1,7 @@
 """Remembering and forgetting, as an agent does it for the speaker."""
 
 from rapport.auth.callers import Caller, turn_caller
+from rapport.database import IN_BATCH
 from rapport.enums import FACT_KINDS
 from rapport.facts.echoes import echo_pattern
 from rapport.facts.wording import new_fact_id, prepare_wording
@@ -15,14 +16,15 @@ async def remember(
     service: Service, caller: Caller, request: pb.RememberRequest
 ) -> pb.RememberResponse:
     turn = turn_caller(caller)
-    stored = await service.db.fetchval(
-        "SELECT remember($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
+    stored = await service.db.fetch_batched(
+        "SELECT remember($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
         turn.workspace,
         turn.turn_id,
         new_fact_id(),
         *await prepare_wording(service, turn.workspace, request.text),
         FACT_KINDS.optional(request.kind, "kind"),
         optional_identifier(request.replaces, "replaces") or None,
+        IN_BATCH,
     )
     return pb.RememberResponse(fact=shown_fact(stored), created=stored["created"])
 
