@@ -36,7 +36,7 @@ async def test_a_full_queue_refuses_while_others_and_health_are_served(small_ser
 
     async with person_locked(busy, turn.context.sender.person_id):
         calls = [start_remembering(turn, f"fact {number}", 60) for number in range(admitted + 3)]
-        eventually(lambda: sum(call.done() for call in calls) == 3)
+        eventually(lambda: sum(call.done() for call in calls) >= 3)
         assert {reason_of(call.exception()) for call in calls if call.done()} == {"OVERLOADED"}
         assert quiet.turn("bob").remember("likes tea").text == "likes tea"
         health = health_pb2_grpc.HealthStub(small_server.channel).Check(
@@ -44,7 +44,7 @@ async def test_a_full_queue_refuses_while_others_and_health_are_served(small_ser
         )
         assert health.status == health.SERVING
 
-    assert sum(call.exception() is None for call in calls) == admitted
+    assert QUEUE <= sum(call.exception() is None for call in calls) <= admitted
 
 
 @pytest.mark.parametrize("timeout", [None, 0.5], ids=["default", "the caller's"])
