@@ -12,6 +12,8 @@ CREATE TABLE people (
     policies text[] NOT NULL DEFAULT '{}',
     update_time timestamptz, -- the directory's; NULL for a guest
     dream_barrier_time timestamptz, -- Dreaming may use only messages sent after it
+    -- Set once any of their accounts has a name or a link. Until then no linked name is looked for.
+    may_have_linked_name boolean NOT NULL DEFAULT false,
     title_words tsvector NOT NULL DEFAULT '', -- each word begins with the workspace
     search_words tsvector NOT NULL DEFAULT '',
     PRIMARY KEY (workspace_id, person_id)
@@ -87,6 +89,8 @@ CREATE TABLE actors (
     PRIMARY KEY (workspace_id, account_key, agent_id),
     FOREIGN KEY (workspace_id, account_key) REFERENCES accounts ON DELETE CASCADE
 );
+CREATE INDEX actors_with_names ON actors (workspace_id, account_key, agent_id)
+    INCLUDE (preferred_name) WHERE preferred_name IS NOT NULL;
 CREATE INDEX actors_by_name_message ON actors (workspace_id, name_message_key)
     WHERE name_message_key IS NOT NULL;
 

@@ -22,10 +22,20 @@ CREATE TABLE facts (
     terms text NOT NULL, -- what search matches, joined by spaces
     embedding_model text,
     embedding bytea,
+    fits_index boolean NOT NULL GENERATED ALWAYS AS (
+        embedding IS NULL AND octet_length(person_id || scope || text || terms) < 2000) STORED,
     PRIMARY KEY (workspace_id, fact_id),
     CONSTRAINT facts_by_person UNIQUE (workspace_id, person_id, text_key, audience, scope),
     FOREIGN KEY (workspace_id, person_id) REFERENCES people ON DELETE CASCADE
 );
+
+-- A person's facts lie all over the table, and side by side here, so a block reads one page for
+-- each person. The few that are too large for an index are found through the second.
+CREATE INDEX facts_for_blocks ON facts (workspace_id, person_id, audience)
+    INCLUDE (write_time, expire_time, kind, basis, scope, fact_id, text_key, text, terms)
+    WHERE fits_index;
+CREATE INDEX large_facts_for_blocks ON facts (workspace_id, person_id, audience)
+    WHERE NOT fits_index;
 
 CREATE TABLE fact_sources (
     workspace_id bigint NOT NULL,

@@ -56,11 +56,11 @@ CREATE TABLE waiting_questions (
     person_id identifier NOT NULL,
     question_id identifier NOT NULL,
     expire_time timestamptz NOT NULL,
-    PRIMARY KEY (workspace_id, question_id, person_id),
+    PRIMARY KEY (workspace_id, person_id, question_id),
     FOREIGN KEY (workspace_id, person_id) REFERENCES people ON DELETE CASCADE,
     FOREIGN KEY (workspace_id, question_id) REFERENCES questions ON DELETE CASCADE
 );
-CREATE INDEX waiting_questions_by_person ON waiting_questions (workspace_id, person_id, expire_time);
+CREATE INDEX waiting_questions_by_question ON waiting_questions (workspace_id, question_id);
 
 -- Who is asking, and where the answer will be read.
 CREATE TYPE viewer AS (

@@ -65,8 +65,19 @@ $$;
 CREATE OR REPLACE VIEW live_facts AS
     SELECT * FROM facts WHERE expire_time IS NULL OR expire_time > now();
 
--- A fact as search and blocks take it. A vector of another model is no use, so it stays behind.
-CREATE OR REPLACE FUNCTION show_fact(f live_facts, p_embedding_model text) RETURNS shown_fact
+-- The same facts, in the two parts that the indexes for blocks hold.
+CREATE OR REPLACE VIEW block_facts AS
+    SELECT workspace_id, person_id, audience, scope, write_time, kind, basis, fact_id, text_key,
+           text, terms, NULL AS embedding_model, NULL::bytea AS embedding
+    FROM live_facts WHERE fits_index
+    UNION ALL
+    SELECT workspace_id, person_id, audience, scope, write_time, kind, basis, fact_id, text_key,
+           text, terms, embedding_model, embedding
+    FROM live_facts WHERE NOT fits_index;
+
+-- A fact of either view, as search and blocks take it.
+-- A vector of another model is no use, so it stays behind.
+CREATE OR REPLACE FUNCTION show_fact(f anyelement, p_embedding_model text) RETURNS shown_fact
 LANGUAGE sql IMMUTABLE AS $$
     SELECT ROW(f.fact_id, f.person_id, f.text, f.text_key, f.kind, f.basis, f.audience, f.terms,
                CASE WHEN f.embedding_model = p_embedding_model THEN f.embedding END)::shown_fact

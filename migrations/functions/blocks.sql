@@ -45,16 +45,17 @@ DECLARE
     v_barrier timestamptz;
     v_connector text;
     v_sees_directory boolean;
+    v_may_be_linked boolean;
 BEGIN
     SELECT p.person_id, p.is_member, p.name, p.role, p.unit, actor.preferred_name,
            a.display_name, a.real_name, a.handle, a.external_id,
            NOT p.deactivated AND a.is_bot IS NOT TRUE
                AND (actor.offer_turn_id IS NULL OR actor.offer_turn_id = p_turn_id) IS TRUE,
-           actor.linked_name_barrier, a.connector,
+           actor.linked_name_barrier, p.may_have_linked_name, a.connector,
            may_see(v.person_id, 'workspace', '', v) AND may_see(v.person_id, 'workspace', '', p_also)
     INTO v_who.person_id, v_who.verified, v_who.name, v_who.role, v_who.unit, v_who.preferred_name,
          v_who.display_name, v_who.real_name, v_who.handle, v_who.external_id, v_who.offer_open,
-         v_barrier, v_connector, v_sees_directory
+         v_barrier, v_may_be_linked, v_connector, v_sees_directory
     FROM people p
     LEFT JOIN accounts a ON a.workspace_id = p_workspace AND a.account_key = p_account_key
     LEFT JOIN actors actor ON actor.workspace_id = p_workspace
@@ -77,8 +78,8 @@ BEGIN
     END IF;
     v_who.verified := (v_who.verified AND v_sees_directory) IS TRUE;
     -- A linked name is private.
-    IF v_who.preferred_name IS NULL AND may_see(v.person_id, 'private', '', v)
-        AND may_see(v.person_id, 'private', '', p_also) THEN
+    IF v_may_be_linked AND v_who.preferred_name IS NULL
+        AND may_see(v.person_id, 'private', '', v) AND may_see(v.person_id, 'private', '', p_also) THEN
         SELECT name INTO v_who.linked_name
         FROM linked_name(p_workspace, v.person_id, p_account_key, v.agent_id, v_barrier);
     END IF;
@@ -116,6 +117,7 @@ BEGIN
         JOIN accounts a ON a.workspace_id = p_workspace AND a.account_key = recent.account_key
         LEFT JOIN actors actor ON actor.workspace_id = p_workspace
             AND actor.account_key = recent.account_key AND actor.agent_id = v.agent_id
+            AND actor.preferred_name IS NOT NULL
         WHERE NOT a.is_bot;
     END IF;
     v_people := v_people || v.person_id;
@@ -144,7 +146,7 @@ BEGIN
          WHERE workspace_id = p_workspace AND person_id = v.person_id AND expire_time > now()
            AND may_see(v.person_id, 'workspace', '', v)),
         ARRAY(
-            SELECT show_fact(f, p_embedding_model) FROM live_facts f
+            SELECT show_fact(f, p_embedding_model) FROM block_facts f
             WHERE workspace_id = p_workspace AND may_see(person_id, audience, scope, v)
               AND f.person_id = ANY (v_people) AND audience >= v_narrowest
             ORDER BY f.basis, f.write_time DESC)
@@ -173,7 +175,7 @@ CREATE OR REPLACE FUNCTION get_sender_block(
     p_workspace bigint, p_key_hash bytea, p_agent text, p_person text, p_account_key bytea,
     p_is_bot boolean, p_conversation text, p_kind conversation_kind, p_embedding_model text
 ) RETURNS block LANGUAGE plpgsql
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     v_key_id text := require_key(p_workspace, p_key_hash, 'intake');
     v_connector text;
@@ -225,7 +227,7 @@ $$;
 
 CREATE OR REPLACE FUNCTION get_run_header(p_workspace bigint, p_key_hash bytea, p_run_id text)
 RETURNS run_header LANGUAGE plpgsql
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     v_key_id text := require_key(p_workspace, p_key_hash, 'dispatch');
     v_run record;
@@ -270,7 +272,7 @@ BEGIN
             v_run.is_member, v_run.deactivated, v_run.role, v_run.policies, v_run.root_id,
             v_run.status, v_run.deliver_conversation, v_run.deliver_kind, v_run.deliver_thread_id,
             ARRAY(
-                SELECT show_fact(f, NULL) FROM live_facts f
+                SELECT show_fact(f, NULL) FROM block_facts f
                 WHERE workspace_id = p_workspace AND may_see(person_id, audience, scope, v_start)
                   AND f.person_id = v_start.person_id
                   AND may_see(f.person_id, f.audience, f.scope, v_destination)

@@ -155,7 +155,7 @@ CREATE OR REPLACE FUNCTION remember(
     p_terms text, p_embedding_model text, p_embedding bytea, p_kind fact_kind, p_replaces text,
     p_in_batch boolean
 ) RETURNS stored_fact LANGUAGE plpgsql
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     v_lock_timeout text := hurry_if(p_in_batch);
     v_turn turn_view := lock_turn(p_workspace, p_turn_id, true);

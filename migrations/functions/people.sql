@@ -7,13 +7,14 @@ CREATE OR REPLACE FUNCTION merge_guest(p_workspace bigint, p_guest text, p_membe
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_twin record;
-    v_barrier timestamptz;
+    v_guest people;
 BEGIN
     UPDATE accounts SET person_id = p_member
     WHERE workspace_id = p_workspace AND person_id = p_guest;
-    SELECT dream_barrier_time INTO v_barrier FROM people
+    SELECT * INTO v_guest FROM people
     WHERE workspace_id = p_workspace AND person_id = p_guest FOR UPDATE;
-    UPDATE people SET dream_barrier_time = greatest(dream_barrier_time, v_barrier)
+    UPDATE people SET dream_barrier_time = greatest(dream_barrier_time, v_guest.dream_barrier_time),
+                      may_have_linked_name = may_have_linked_name OR v_guest.may_have_linked_name
     WHERE workspace_id = p_workspace AND person_id = p_member;
 
     -- What either has forgotten, corrected or narrowed, the other's older copy must not bring back.

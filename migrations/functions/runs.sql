@@ -6,7 +6,7 @@ CREATE OR REPLACE FUNCTION start_run(
     p_turn_id text, p_person text, p_deliver_conversation text, p_deliver_kind conversation_kind,
     p_deliver_thread text
 ) RETURNS run_header LANGUAGE plpgsql
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     v_key_id text := require_key(p_workspace, p_key_hash, 'dispatch');
     v_known runs;
@@ -97,7 +97,7 @@ END $$;
 CREATE OR REPLACE FUNCTION delegate(
     p_workspace bigint, p_key_hash bytea, p_parent_id text, p_run_ids text[]
 ) RETURNS run_header LANGUAGE plpgsql
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     v_header run_header := get_run_header(p_workspace, p_key_hash, p_parent_id);
 BEGIN

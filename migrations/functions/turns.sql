@@ -79,7 +79,7 @@ CREATE OR REPLACE FUNCTION begin_turn(
     p_token_lifetime interval, p_turn_retention interval, p_note_only boolean,
     p_embedding_model text, p_in_batch boolean
 ) RETURNS begun_turn LANGUAGE plpgsql
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     v_lock_timeout text := hurry_if(p_in_batch);
     v_key_id text := require_key(p_workspace, p_key_hash, 'intake');

@@ -31,6 +31,9 @@ from rapport.telemetry import exporting
 
 log = logging.getLogger(__name__)
 
+# Above the rows of a batch, which are freed by their counts and only slow the collector down.
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+
 
 @asynccontextmanager
 async def open_service(settings: Settings, database_url: str) -> AsyncIterator[Service]:
@@ -84,6 +87,7 @@ async def serving(
         )
         # What start-up made lives for good; the collector need not walk it again.
         gc.freeze()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         yield address
         log.info("draining")
 

@@ -14,17 +14,22 @@ from rapport.pool import LANE
 
 Arguments = tuple[object, ...]
 
-_FULL = 8
+# The rows for that many threads just fit a socket's buffer, so Postgres need not wait for us.
+_FULL = 7
+# Reads bring fewer rows and hold no locks, so behind a backlog more of them may share a batch.
+_MOST_READS = 20
 # While grpc has calls waiting, the next one reaches us within this many turns of the event loop.
-_QUIET_TURNS = 6
-# No call waits longer for a slow batch ahead of it.
-_LONGEST_WAIT = 0.003
+_QUIET_TURNS = 12
+# Batches go one at a time, unless one takes longer than this.
+_SLOW_SECONDS = 0.008
 
 
 @dataclass(slots=True)
 class _Batch:
+    room: int
     calls: dict[asyncio.Future[Any], Arguments] = field(default_factory=dict)
     is_sent: bool = False
+    out_of_the_way: asyncio.Event = field(default_factory=asyncio.Event)
     task: asyncio.Task[None] = field(init=False)
 
 
@@ -35,12 +40,13 @@ class Batcher:
         self._run = run
         self._latest: dict[tuple[int, str], _Batch] = {}
 
-    async def call(self, query: str, arguments: Arguments) -> Any:
+    async def call(self, query: str, arguments: Arguments, *, writes: bool) -> Any:
         """Raises the batch's error, whichever of its calls caused it."""
         key = LANE.get(), query
         batch = ahead = self._latest.get(key)
-        if batch is None or batch.is_sent or len(batch.calls) == _FULL:
-            batch = self._latest[key] = _Batch()
+        if batch is None or batch.is_sent or len(batch.calls) == batch.room:
+            may_grow = ahead and not ahead.is_sent and not writes
+            batch = self._latest[key] = _Batch(_MOST_READS if may_grow else _FULL)
             batch.task = asyncio.create_task(self._settle(query, batch, ahead))
             batch.task.add_done_callback(partial(self._forget, key, batch))
         result = asyncio.get_running_loop().create_future()
@@ -55,19 +61,17 @@ class Batcher:
             raise
 
     def _forget(self, key: tuple[int, str], batch: _Batch, task: object) -> None:
+        batch.out_of_the_way.set()
         if self._latest.get(key) is batch:
             del self._latest[key]
 
     async def _settle(self, query: str, batch: _Batch, ahead: _Batch | None) -> None:
         if ahead:
-            await asyncio.wait([ahead.task], timeout=_LONGEST_WAIT)
-        size, quiet_turns = len(batch.calls), 0
-        while quiet_turns < _QUIET_TURNS and size < _FULL:
-            await asyncio.sleep(0)
-            quiet_turns = quiet_turns + 1 if size == len(batch.calls) else 0
-            size = len(batch.calls)
+            await ahead.out_of_the_way.wait()
+        await _gather(batch)
         batch.is_sent = True
         results = list(batch.calls)
+        timer = asyncio.get_running_loop().call_later(_SLOW_SECONDS, batch.out_of_the_way.set)
         try:
             values = await self._run(query, list(batch.calls.values()))
         except Exception as error:
@@ -75,6 +79,18 @@ class Batcher:
                 if not result.done():
                     result.set_exception(error)
         else:
+            # First, so that Postgres has the next batch to work on while we render this one.
+            batch.out_of_the_way.set()
             for result, value in zip(results, values, strict=True):
                 if not result.done():
                     result.set_result(value)
+        finally:
+            timer.cancel()
+
+
+async def _gather(batch: _Batch) -> None:
+    size, quiet_turns = len(batch.calls), 0
+    while quiet_turns < _QUIET_TURNS and size < _FULL:
+        await asyncio.sleep(0)
+        quiet_turns = quiet_turns + 1 if size == len(batch.calls) else 0
+        size = len(batch.calls)

@@ -103,7 +103,7 @@ class Database:
         """
         if not is_traced():  # A traced call keeps a statement, and so a span, of its own.
             try:
-                return await self._batcher.call(query, args)
+                return await self._batcher.call(query, args, writes=args[-1] is IN_BATCH)
             except _BatchUndoneError:
                 pass
         return await self.fetchval(query, *_flagged(args, False))

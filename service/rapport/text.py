@@ -51,10 +51,10 @@ def line(value: str, field: str, limit: int = MAX_LINE) -> str:
         raise too_large(field, limit, "code points")
     if "\0" in value:
         raise invalid(f"{field} must not hold NUL.")
-    visible = strip_invisible(" ".join(value.split()))
-    if not visible.isascii():
-        visible = unicodedata.normalize("NFC", _PILE_OF_MARKS.sub(r"\1", visible))
-    folded = " ".join(visible.split())
+    folded = " ".join(value.split())
+    if not (folded.isascii() and folded.isprintable()):
+        visible = _PILE_OF_MARKS.sub(r"\1", strip_invisible(folded))
+        folded = " ".join(unicodedata.normalize("NFC", visible).split())
     if len(folded) > limit:
         raise too_large(field, limit, "code points")
     return folded

@@ -21,13 +21,14 @@ _FORMS = (
     "morning meetings",
     "written updates",
 )
-_TOPICS = tuple(
-    f"{area} {thing}"
-    for area, thing in product(
-        ("billing", "search", "mobile", "onboarding", "payroll", "security", "analytics", "vendor"),
-        ("migration", "reports", "incidents", "roadmap", "reviews", "dashboards", "releases"),
-    )
-)
+# So many that a message matches about a tenth of a person's facts, as in public chat data.
+_AREAS = """billing search mobile onboarding payroll security analytics vendor checkout network
+storage hiring pricing support compliance warehouse marketing identity catalog shipping treasury
+platform partner privacy"""
+_THINGS = """migration reports incidents roadmap reviews dashboards releases budget backlog
+forecast outages audit training launch alerts surveys invoices benchmarks renewals policy schedule
+inventory prototype contracts"""
+_TOPICS = [f"{area} {thing}" for area, thing in product(_AREAS.split(), _THINGS.split())]
 _ASKS = (
     "Could you pull together the latest on the {} and tell me what changed since Tuesday's call?",
     "Hi! Quick question about the {}: who signed off on it, and is anything still blocking us?",

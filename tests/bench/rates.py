@@ -5,39 +5,51 @@ import statistics
 import subprocess
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
+from tests.bench import floor
 from tests.bench.chart import write_chart
 from tests.bench.load import grpc_body
 from tests.bench.stage import HOT_CALLS, megabytes, print_table
 from tests.bench.traffic import Traffic
 from tests.support.collector import Collector
+from tests.support.servers import Server
 
 ROUNDS = 5
-_H2LOAD_PEOPLE = 64
+IN_FLIGHT = (16, 64)
+_H2LOAD_PEOPLE = 30
 
 
 def rates(stage, chart=None):
     """The calls take turns, so that a noisy minute hits them all alike."""
-    kinds = {"Empty handler": Traffic.empty, **HOT_CALLS}
-    rounds = [{name: stage.load(call).rate for name, call in kinds.items()} for _ in range(ROUNDS)]
-    rows, shares = [], {}
-    for name, make_call in kinds.items():
-        ratios = [one[name] / one["Empty handler"] for one in rounds]
-        shares[name] = statistics.median(ratios)
-        alone = stage.load(make_call, count=1000, in_flight=1)
-        rows.append(
-            [
-                name,
-                f"{statistics.median(one[name] for one in rounds):,.0f}",
-                f"{shares[name]:.2f} ({min(ratios):.2f} to {max(ratios):.2f})",
-                f"{alone.milliseconds(50):.2f} ms",
+    with Server(None, command=(*floor.COMMAND, "uvloop")) as faster_floor:
+        loads = {
+            "Empty handler": partial(stage.load, Traffic.empty),
+            "Empty handler on uvloop": partial(stage.load, Traffic.empty, faster_floor),
+            **{name: partial(stage.load, make_call) for name, make_call in HOT_CALLS.items()},
+        }
+        cells = {name: [name] for name in loads}
+        for in_flight in IN_FLIGHT:
+            rounds = [
+                {name: load(in_flight=in_flight).rate for name, load in loads.items()}
+                for _ in range(ROUNDS)
             ]
-        )
-    header = ["call", "calls/s, 16 in flight", "share of the empty handler", "one at a time"]
-    print_table("Rates", header, rows)
+            shares = {}
+            for name in loads:
+                ratios = [one[name] / one["Empty handler"] for one in rounds]
+                shares[name] = statistics.median(ratios)
+                cells[name] += [
+                    f"{statistics.median(one[name] for one in rounds):,.0f}",
+                    f"{shares[name]:.2f} ({min(ratios):.2f}–{max(ratios):.2f})",
+                ]
+        for name, load in loads.items():
+            cells[name].append(f"{load(count=1000, in_flight=1).milliseconds(50):.2f} ms")
+    columns = [column for count in IN_FLIGHT for column in (f"calls/s, {count} in flight", "share")]
+    print_table("Rates", ["call", *columns, "one at a time"], cells.values())
     print(f"\nThe worker holds {megabytes(stage.server.process):.0f} MB.")
     if chart:
+        del shares["Empty handler on uvloop"]
         write_chart(chart, shares)
 
 
@@ -52,7 +64,7 @@ def h2load(stage):
 
 
 def _h2load_rate(stage, server, make_call):
-    each, seconds, succeeded = 500, 0, 0
+    each, seconds, succeeded = 1000, 0, 0
     for _ in range(_H2LOAD_PEOPLE):
         path, credential, request = make_call(stage.traffic)
         with tempfile.NamedTemporaryFile() as body:

@@ -36,16 +36,18 @@ crowd,
 LATERAL (SELECT ('{{direct,public,direct,group,direct,public}}'::conversation_kind[])
              [(n + round) % 6 + 1] AS said_in) place,
 wording
-WHERE wording.number = CASE WHEN round % 5 = 4 THEN $2::int + (n * 31 + round * 11) % $3::int
-                            ELSE (n * 97 + round * 199) % $2::int END"""
+WHERE wording.number = CASE WHEN round % 5 = 4 THEN $2::int + (n * 31 + round * 101) % $3::int
+                            ELSE (n * 97 + round * 2003) % $2::int END"""
 
 _HISTORY = (
     f"""INSERT INTO fact_sources
     SELECT workspace_id, fact_id, text_key, 'tool', decode(md5(fact_id), 'hex'), '{AGENT}',
            'stated', 'dm-' || person_id || E'\\nslack', 'direct', '', fact_id, NULL, write_time
     FROM facts WHERE workspace_id = $1 ORDER BY fact_id""",
-    f"INSERT INTO actors (workspace_id, account_key, agent_id)"
-    f" SELECT $1, account_key, '{AGENT}' FROM crowd",
+    f"""INSERT INTO actors (workspace_id, account_key, agent_id, preferred_name)
+    SELECT $1, account_key, '{AGENT}', CASE WHEN n % 4 = 0 THEN 'Kim ' || n END FROM crowd""",
+    """UPDATE people SET may_have_linked_name = true
+    WHERE workspace_id = $1 AND person_id IN (SELECT person_id FROM crowd WHERE n % 4 = 0)""",
     """INSERT INTO conversations
     SELECT $1::bigint, direct, 'direct'::conversation_kind, now(), person_id, account_key FROM crowd
     UNION ALL SELECT DISTINCT $1::bigint, team, 'group'::conversation_kind, now(), NULL, NULL::bytea

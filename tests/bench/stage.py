@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.bench.floor import COMMAND as FLOOR_COMMAND
 from tests.bench.load import drive
 from tests.bench.seed import seed
 from tests.bench.traffic import Traffic
@@ -60,9 +61,7 @@ def set_stage(people, calls, cluster_url=None):
     with ExitStack() as stack:
         cluster_url = cluster_url or stack.enter_context(any_cluster())
         server = stack.enter_context(Server(stack.enter_context(new_database(cluster_url))))
-        floor = stack.enter_context(
-            Server(None, command=(sys.executable, "-m", "tests.bench.floor"))
-        )
+        floor = stack.enter_context(Server(None, command=FLOOR_COMMAND))
         workspace = Workspace(server)
         print(f"Seeding {people:,} people...", file=sys.stderr)
         seed(workspace, people)

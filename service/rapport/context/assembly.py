@@ -42,11 +42,13 @@ def fill_context(
     others = block["others"] or ()
     sender_id = context.sender.person_id
     shelves = {sender_id: context.facts.add}
-    for other in others:
-        added = context.others.add(person_id=other["person_id"], label=label_of(other)[0])
-        shelves[other["person_id"]] = added.facts.add
     if others:
-        _tell_apart(context, others)
+        labels = [label_of(other)[0] for other in others]
+        add_other = context.others.add
+        for other, label in zip(others, labels, strict=True):
+            person_id = other["person_id"]
+            shelves[person_id] = add_other(person_id=person_id, label=label).facts.add
+        _tell_apart(context, others, labels)
 
     selection = choose_for_block(query, block["facts"], sender_id, list(shelves)[1:])
     for chosen in selection:
@@ -63,13 +65,14 @@ def run_context(header: Row) -> RunContext:
             role=header["role"],
             policies=header["policies"],
         ),
-        facts=map(shown_fact, choose_for_header(header["facts"])),
         root_run_id=header["root_id"],
         deliver_to=conversation_message(
             header["deliver_conversation"], header["deliver_kind"], header["deliver_thread_id"]
         ),
         status=RUN_STATUSES.number[header["status"]],
     )
+    for fact in choose_for_header(header["facts"]):
+        shown_fact(fact, context.facts.add)
     _fill_identity(context.requester, header["requester"])
     context.text = render_header(context)
     return context
@@ -86,12 +89,12 @@ def _fill_identity(identity: Identity, who: Names) -> None:
         identity.name, identity.role, identity.unit = name, role, unit
 
 
-def _tell_apart(context: Context, others: Sequence[Row]) -> None:
+def _tell_apart(context: Context, others: Sequence[Row], labels: Sequence[str]) -> None:
     """Qualifies the others whose label is another's, or the sender's."""
     senders_names = {_as_read(context.sender.label), _as_read(context.sender.name)}
     places: dict[str, list[int]] = defaultdict(list)
-    for place, other in enumerate(context.others):
-        places[_as_read(other.label)].append(place)
+    for place, label in enumerate(labels):
+        places[_as_read(label)].append(place)
     for label, namesakes in places.items():
         if len(namesakes) == 1 and label not in senders_names:
             continue
@@ -106,4 +109,4 @@ def _tell_apart(context: Context, others: Sequence[Row]) -> None:
 
 
 def _as_read(label: str) -> str:
-    return unicodedata.normalize("NFKC", inert(label)).casefold()
+    return (label if label.isascii() else unicodedata.normalize("NFKC", inert(label))).casefold()

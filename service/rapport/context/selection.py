@@ -39,11 +39,11 @@ def choose_for_block(
         if len(matches) == MAX_MATCHES:
             break
 
-    taken = {fact["fact_id"] for fact in matches}
     hands: dict[str, list[Row]] = {person_id: [] for person_id in (sender_id, *other_ids)}
     background = []
+    taken = set(map(id, matches))
     for fact in facts:
-        if fact["fact_id"] in taken:
+        if id(fact) in taken:
             continue
         if fact["kind"] != "background":
             hands[fact["person_id"]].append(fact)

@@ -1,5 +1,7 @@
 """The sender block alone, with nothing recorded."""
 
+from operator import itemgetter
+
 from rapport.auth.callers import Caller, KeyCaller, key_caller
 from rapport.auth.scopes import Scope
 from rapport.context.assembly import fill_context
@@ -7,10 +9,12 @@ from rapport.context.budget import read_budget
 from rapport.conversations import conversation_key, conversation_kind, thread_id
 from rapport.database import FetchValue, Row
 from rapport.names.labels import Names
-from rapport.people.accounts import account_key, clean_labels, reported_as_bot
+from rapport.people.accounts import Labels, account_key, clean_labels, reported_as_bot
 from rapport.service import Service, operation
 from rapport.text import identifier, message_text
 from rapport.v1 import context_assembly_pb2 as pb
+
+_STORED_LABELS = itemgetter(*Labels._fields)
 
 
 @operation(scope_in_statement=Scope.INTAKE)
@@ -60,7 +64,7 @@ async def fill_sender_context(
             "external_id": speaker.external_id,
             "offer_open": not speaker.is_bot,
         }
-    elif labels is not None and any(labels):
+    elif labels is not None and any(labels) and labels != _STORED_LABELS(block["sender"]):
         sender = dict(block["sender"]) | labels._asdict()
     fill_context(
         context, block, await service.query(text if block["facts"] else ""), budget, sender

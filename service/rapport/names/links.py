@@ -149,6 +149,7 @@ async def _spend(
         return Reason.LINK_CODE_NOT_IN_MESSAGE
     if spent := await tx.fetchrow(_SPEND, *speaker.actor, hashed, speaker.turn.turn_id):
         await tx.execute(_PROVE, *speaker.actor, *spent, lifetime)
+        await speaker.expect_linked_names(tx, spent["account_key"])
     sides = await tx.fetch(_LINK_OF_CODE, *speaker.actor, hashed, speaker.turn.turn_id)
     if not sides:
         return Reason.LINK_CODE_INVALID

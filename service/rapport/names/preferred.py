@@ -69,6 +69,7 @@ async def set_preferred_name(
         # The words that clear a name often hold it, so they are not kept.
         quote = message[slice(*span)] if name else None
         await tx.execute(_SET_NAME, *speaker.actor, name or None, quote, turn.turn_id)
+        await speaker.expect_linked_names(tx)
         label, origin = label_of(await speaker.identity(tx))
         (row,) = await tx.fetch(_ACTOR, *speaker.actor)
 

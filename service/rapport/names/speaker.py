@@ -15,6 +15,11 @@ FROM lock_turn($1, $2, true)"""
 
 _IDENTITY = "SELECT identify($1, viewer, viewer, account_key, turn_id) FROM view_turn($1, $2)"
 
+_EXPECT_LINKED_NAMES = """
+UPDATE people SET may_have_linked_name = true
+WHERE workspace_id = $1 AND NOT may_have_linked_name AND person_id = ANY (ARRAY(
+    SELECT person_id FROM accounts WHERE workspace_id = $1 AND account_key = ANY ($2)))"""
+
 # Follows `actor` as the first three arguments of a statement.
 THIS_ACTOR = "workspace_id = $1 AND account_key = $2 AND agent_id = $3"
 
@@ -39,6 +44,11 @@ class Speaker:
     def require_direct(self) -> None:
         if not self.is_direct:
             raise RapportError(Reason.NOT_DIRECT)
+
+    async def expect_linked_names(self, tx: Transaction, *other_accounts: bytes) -> None:
+        """Blocks look for a linked name only for people who have been through here."""
+        accounts = [self.account_key, *other_accounts]
+        await tx.execute(_EXPECT_LINKED_NAMES, self.turn.workspace, accounts)
 
     async def identity(self, tx: Transaction) -> Row:
         """As a block of this turn would show them."""

@@ -16,6 +16,7 @@ from rapport.listening import split_address
 from rapport.rpc.draining import Drain
 from rapport.rpc.handlers import SERVICES, add_handlers
 from rapport.rpc.health import WATCH_PAUSE, Health
+from rapport.rpc.threads import patient_threads
 
 MAX_REQUEST_BYTES = 4 * 2**20
 
@@ -32,7 +33,8 @@ async def grpc_server(calls: Calls, health_db: Database) -> AsyncIterator[str]:
         # Bounds what waits inside grpc. Above our own queue, so that a full one can say so.
         ("grpc.max_concurrent_streams", 2 * settings.max_queue + settings.pool_size),
     ]
-    server = grpc.aio.server(options=options)
+    with patient_threads():
+        server = grpc.aio.server(options=options)
     drain = Drain()
     add_handlers(server, calls, drain)
     names = [service.full_name for service in SERVICES]
@@ -51,7 +53,8 @@ async def grpc_server(calls: Calls, health_db: Database) -> AsyncIterator[str]:
         raise SetupError(
             f"can't listen on {settings.listen}: is it in use? --listen chooses another address"
         ) from None
-    await server.start()
+    with patient_threads():
+        await server.start()
     try:
         async with repeating("health", health.probe, WATCH_PAUSE):
             yield f"{host}:{port}"
