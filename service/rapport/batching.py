@@ -5,6 +5,7 @@ trip, a wake-up and a commit, which cost more than the statement itself.
 """
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -37,11 +38,13 @@ class Batcher:
     """`run` takes a statement and each call's arguments, and returns each call's result."""
 
     def __init__(self, run: Callable[[str, list[Arguments]], Awaitable[list[Any]]]) -> None:
+        self.last_call_time = 0.0
         self._run = run
         self._latest: dict[tuple[int, str], _Batch] = {}
 
     async def call(self, query: str, arguments: Arguments, *, writes: bool) -> Any:
         """Raises the batch's error, whichever of its calls caused it."""
+        self.last_call_time = time.monotonic()
         key = LANE.get(), query
         batch = ahead = self._latest.get(key)
         if batch is None or batch.is_sent or len(batch.calls) == batch.room:

@@ -3,6 +3,8 @@
 Postgres quotes rows in its errors, so none of its words pass this module.
 """
 
+import asyncio
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from functools import partial
@@ -24,6 +26,7 @@ FetchValue: TypeAlias = Callable[..., Awaitable[Any]]
 
 _REFUSAL = "RP000"  # raised by the SQL function `refuse`
 _CONNECT_SECONDS = 3
+_GIVE_WAY_SECONDS = 0.005
 # A replica that is cut off in mid-transaction must not keep its locks from the others.
 _BEGIN = "BEGIN ISOLATION LEVEL {}; SET LOCAL idle_in_transaction_session_timeout = '5s'"
 _LOST_RACE = (
@@ -95,6 +98,11 @@ class Database:
 
     async def fetchval(self, query: str, /, *args: object) -> Any:
         return await self._run(Connection.fetchval, query, args)
+
+    async def give_way(self) -> None:
+        """A pause for bulk work: none to speak of on a quiet worker, and real on a busy one."""
+        is_busy = time.monotonic() - self._batcher.last_call_time < _GIVE_WAY_SECONDS
+        await asyncio.sleep(_GIVE_WAY_SECONDS if is_busy else 0)
 
     async def fetch_batched(self, query: str, /, *args: object) -> Any:
         """As `fetchval`, but it may share a transaction with other calls' runs of the statement.

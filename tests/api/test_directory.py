@@ -180,3 +180,18 @@ def test_two_members_can_swap_accounts_in_one_batch(team):
 
     assert texts(team.turn("bob").context.facts) == ["likes tea"]
     assert not team.turn("ann").context.facts
+
+
+def test_a_word_that_thousands_share_is_paged_in_order(workspace):
+    ids = [f"p{number:04}" for number in range(2100)]
+    for start in range(0, len(ids), 700):
+        workspace.UpsertPeople(people=[{"person_id": i, "unit": "core"} for i in ids[start:][:700]])
+    workspace.member("q", unit="edge")
+
+    found, token = [], ""
+    for _ in range(3):
+        page = workspace.ListPeople(query="cor", page_size=1000, page_token=token)
+        found += [person.person_id for person in page.people]
+        token = page.next_page_token
+
+    assert (found, token) == (ids, "")

@@ -3,6 +3,7 @@
 import csv
 import subprocess
 import tempfile
+import time
 from contextlib import contextmanager
 from functools import partial
 
@@ -15,6 +16,7 @@ from tests.support.servers import RAPPORT, clean_environment, eventually
 from tests.support.workspaces import Workspace
 
 _SECONDS = 5
+_MODEL_SECONDS = 0.2
 _OVERLOAD_IN_FLIGHT = 1000
 
 _EXPIRED_TURNS = """
@@ -34,7 +36,10 @@ def latency(stage):
     def at_half_rate(name, server):
         count = int(halves[name] * _SECONDS)
         pace = {"per_second": halves[name], "in_flight": _OVERLOAD_IN_FLIGHT}
-        tally = stage.load(HOT_CALLS[name], server, count=count, seconds=_SECONDS, **pace)
+        calls = stage.traffic.prepared(partial(HOT_CALLS[name], stage.traffic), count)
+        tally = drive(server.address, calls, _SECONDS, **pace)
+        if tally.failed:
+            return [f"{tally.failed / count:.0%} unanswered", ""]
         return [f"{tally.milliseconds(percentile):.1f} ms" for percentile in (50, 99)]
 
     rows = [[name, f"{halves[name]:,.0f}", *at_half_rate(name, stage.server)] for name in halves]
@@ -51,6 +56,7 @@ def _background_work(stage):
     """A server that is dreaming and deleting expired turns, and a way to import beside that."""
     workspace, expired = stage.workspace, first_turn_id_at(1)
     with Endpoint() as model, tempfile.NamedTemporaryFile("w", suffix=".csv") as file:
+        model.script.fault = lambda asked: time.sleep(_MODEL_SECONDS)
         model.script.propose("prefers written updates", on="draft")
         people = ((f"new-{n}", corpus.full_name(n), corpus.job_title(n)) for n in range(100_000))
         csv.writer(file).writerows([("person_id", "name", "job_title"), *people])
@@ -68,7 +74,8 @@ def _background_work(stage):
                 yield
                 run.terminate()
 
-        flags = (*model.flags, "--dream-quiet-time", "1s", "--retention-interval", "1s")
+        flags = (*model.flags, "--dream-interval", "15s", "--dream-quiet-time", "1s")
+        flags += ("--retention-interval", "1s")
         with stage.another_server(*flags) as server:
             workspace.sql(_EXPIRED_TURNS, expired)
             (before,) = workspace.sql(_WORK_DONE, expired + "z")

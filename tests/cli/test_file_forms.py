@@ -86,7 +86,7 @@ CAUSES = [
     ("ID,Name,name\n1,a,b", "two columns"),
     ("ID,Name,Surname\n1,Ann,Lee", "half of a name"),
     ("ID,Title\n1,Mrs.", "not a job title"),
-    ("ID,Status\n1,Full-time", "Status=ignore"),
+    ("ID,Status\n1,Pending", "Status=ignore"),
     ("ID,Active,Terminated\n1,yes,yes", "the opposite"),
     ("ID,Email\n1,ann", "not an email address"),
     ("ID,Slack\n1,@ann", "not a Slack member id"),
@@ -117,6 +117,12 @@ def test_what_is_unclear_is_refused_with_its_cause(text, cause):
     with pytest.raises((FileError, RowError)) as refusal:
         read(text)
     assert cause in str(refusal.value)
+
+
+def test_a_kind_of_contract_reactivates_nobody():
+    staying, leaving = read("ID,Status\n1,Full-time\n2,Terminated")
+
+    assert (staying.HasField("deactivated"), leaving.deactivated) == (False, True)
 
 
 def test_the_better_header_wins_and_a_choice_beats_both():

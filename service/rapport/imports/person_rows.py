@@ -18,18 +18,17 @@ _TEXT_FIELDS = ("name", "role", "unit", "job_title")
 _HONORIFIC = re.compile(r"(?:mrs?|ms|mx|miss|dr|herr|frau)\.?", re.IGNORECASE)
 
 _YES, _NO = "yes, y, true, t, 1, ja, да", "no, n, false, f, 0, nein, нет"
-_HERE = (
-    "active, employed, current, enabled, on leave, leave, aktiv, full time, part time, "
-    "contractor, intern"
-)
+_HERE = "active, employed, current, enabled, on leave, leave, aktiv"
+# Some systems put these beside "terminated". Leavers keep them in others, so they change nothing.
+_CONTRACTS = "full time, part time, contractor, intern"
 _GONE = (
     "inactive, not active, deactivated, terminated, disabled, suspended, left, leaver, former, "
     "resigned, retired, departed, offboarded, deleted, archived, inaktiv"
 )
 # Each maps a cell to `deactivated`.
 _STATUSES = {
-    "active": keywords({False: f"{_HERE},{_YES}", True: f"{_GONE},{_NO}"}),
-    "deactivated": keywords({False: f"{_HERE},{_NO}", True: f"{_GONE},{_YES}"}),
+    "active": keywords({False: f"{_HERE},{_YES}", True: f"{_GONE},{_NO}", None: _CONTRACTS}),
+    "deactivated": keywords({False: f"{_HERE},{_NO}", True: f"{_GONE},{_YES}", None: _CONTRACTS}),
 }
 
 

@@ -18,7 +18,7 @@ from rapport.service import Service, operation
 from rapport.v1 import people_facts_pb2 as pb
 
 # A whole batch would hold the event loop for tens of milliseconds, with turns waiting.
-_RECORDS_PER_SLICE = 25
+_RECORDS_PER_SLICE = 12
 
 _STORED_PEOPLE = f"""
 SELECT person_id, update_time, {", ".join(FIELDS)} FROM people
@@ -100,7 +100,8 @@ async def upsert_people(
     records = []
     for place, person in enumerate(request.people):
         records.append(read_record(service.keyring, workspace, person, f"people[{place}]", mask))
-        await _give_way(place)
+        if _ends_a_slice(place):
+            await service.db.give_way()
 
     async with service.db.transaction() as tx:
         # One directory write at a time, since accounts move between people.
@@ -111,7 +112,8 @@ async def upsert_people(
         people = []
         for place, change in enumerate(changes):
             people.append(_person_json(workspace, change))
-            await _give_way(place)
+            if _ends_a_slice(place):
+                await service.db.give_way()
         await tx.execute(_WRITE_PEOPLE, workspace, people)
         await _assign_accounts(tx, workspace, changes, replace="accounts" in mask)
         await operator.record(
@@ -127,9 +129,8 @@ async def upsert_people(
     )
 
 
-async def _give_way(place: int) -> None:
-    if place % _RECORDS_PER_SLICE == _RECORDS_PER_SLICE - 1:
-        await asyncio.sleep(0)
+def _ends_a_slice(place: int) -> bool:
+    return place % _RECORDS_PER_SLICE == _RECORDS_PER_SLICE - 1
 
 
 async def _news(
@@ -205,7 +206,8 @@ async def _assign_accounts(
             "time": change.time.isoformat(),
         }
         (known if key in kept else new).append(json.dumps(change.claims[key] | claim))
-        await _give_way(place)
+        if _ends_a_slice(place):
+            await asyncio.sleep(0)  # No longer: the people's rows are locked by now.
     if known:
         await tx.execute(_RECLAIM_ACCOUNTS, workspace, known)
         await tx.execute(_RELABEL_ACCOUNTS, workspace, known)

@@ -6,6 +6,7 @@ from rapport.auth.scopes import Scope
 from rapport.database import Queries, Row
 from rapport.errors import RapportError, Reason
 from rapport.paging import Pager
+from rapport.people import matching
 from rapport.people.accounts import account_key, account_message
 from rapport.people.words import all_of, name_words
 from rapport.search.terms import title_terms
@@ -23,15 +24,6 @@ SELECT person_id, is_member, deactivated, name, role, unit, job_title, policies,
              ORDER BY connector, external_id) AS accounts
 FROM people p WHERE workspace_id = $1"""
 _PAGE = "AND person_id > $2 ORDER BY person_id LIMIT $3"
-
-# Each half stops at a page, so a word that everyone has costs no more than a rare one.
-_MATCHING = f"""{_PEOPLE} AND person_id = ANY (ARRAY(
-    (SELECT person_id FROM people WHERE workspace_id = $1 AND search_words @@ $4::tsquery {_PAGE})
-    UNION
-    (SELECT DISTINCT person_id FROM accounts
-     WHERE workspace_id = $1 AND search_words @@ $4::tsquery {_PAGE}))) {_PAGE}"""
-
-_BY_TITLE = f"{_PEOPLE} AND title_words @@ $4::tsquery AND is_member AND NOT deactivated {_PAGE}"
 
 # The directory is workspace data about other people.
 _SEES_DIRECTORY = "SELECT may_see('', 'workspace', '', viewer) FROM require_turn($1, $2)"
@@ -89,7 +81,9 @@ async def list_people(
     pager = Pager(service.keyring, caller.workspace, request, query)
     if query:
         words = all_of(caller.workspace, name_words(query), as_prefixes=True)
-        rows = await _search(service, caller, _MATCHING, words, pager)
+        rows = await _search(
+            service, caller, [matching.DIRECTORY_DATA, matching.ACCOUNTS], words, pager
+        )
     else:
         page = (caller.workspace, pager.cursor or "", pager.size + 1)
         rows = await service.db.fetch(f"{_PEOPLE} {_PAGE}", *page)
@@ -108,7 +102,7 @@ async def find_people_by_title(
     title = required_line(request.job_title, "job_title")
     pager = Pager(service.keyring, caller.workspace, request, title)
     words = all_of(caller.workspace, title_terms(title), as_prefixes=False)
-    rows = await _search(service, caller, _BY_TITLE, words, pager)
+    rows = await _search(service, caller, [matching.ACTIVE_TITLES], words, pager)
     people, token = pager.fill(rows, _person, _person_id)
     if isinstance(caller, TurnCaller):
         for person in people:
@@ -117,14 +111,18 @@ async def find_people_by_title(
 
 
 async def _search(
-    service: Service, caller: Caller, sql: str, words: str, pager: Pager
+    service: Service, caller: Caller, places: list[matching.Words], query: str, pager: Pager
 ) -> list[Row]:
-    if not words:
+    if not query:
         return []
-    async with service.db.transaction() as tx:
-        # A rare word wants the word index, and a common one the order of ids.
-        await tx.execute("SET LOCAL plan_cache_mode = force_custom_plan")
-        return await tx.fetch(sql, caller.workspace, pager.cursor or "", pager.size + 1, words)
+    page = pager.cursor or "", pager.size + 1
+    async with service.db.transaction(snapshot=True) as tx:
+        ids: list[str] = []
+        for words in places:
+            ids += await matching.matching_ids(tx, caller.workspace, words, query, *page)
+        return await tx.fetch(
+            f"{_PEOPLE} AND person_id = ANY ($4) {_PAGE}", caller.workspace, *page, ids
+        )
 
 
 def _person_id(row: Row) -> object:
