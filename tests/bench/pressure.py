@@ -39,7 +39,7 @@ def latency(stage):
         calls = stage.traffic.prepared(partial(HOT_CALLS[name], stage.traffic), count)
         tally = drive(server.address, calls, _SECONDS, **pace)
         if tally.failed:
-            return [f"{tally.failed / count:.0%} unanswered", ""]
+            return [f"{tally.failed:,} of {count:,} unanswered", ""]
         return [f"{tally.milliseconds(percentile):.1f} ms" for percentile in (50, 99)]
 
     rows = [[name, f"{halves[name]:,.0f}", *at_half_rate(name, stage.server)] for name in halves]

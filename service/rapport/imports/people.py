@@ -17,10 +17,12 @@ from rapport.imports.person_rows import PEOPLE, read_person
 from rapport.imports.rows import Row
 from rapport.imports.staging import Conventions, Import, Progress
 from rapport.paging import MAX_PAGE_SIZE
-from rapport.people.records import MAX_PEOPLE, read_record
+from rapport.people.records import read_record
 from rapport.v1.people_facts_pb2 import UpsertPeopleResponse
 from rapport.v1.resources_pb2 import Person
 
+# Well under the limit, so that no batch holds a core or its rows for long.
+_BATCH_PEOPLE = 200
 _BATCH_BYTES = 2**20
 # The server writes one batch while it checks the next.
 _CALLS_IN_FLIGHT = 2
@@ -144,7 +146,7 @@ class PeopleImport(Import):
         for emptied, record in self._db.execute("SELECT emptied, record FROM people ORDER BY line"):
             batch.append((emptied, record))
             size += len(record)
-            if len(batch) == MAX_PEOPLE or size > _BATCH_BYTES:
+            if len(batch) == _BATCH_PEOPLE or size > _BATCH_BYTES:
                 yield batch
                 batch, size = [], 0
         if batch:

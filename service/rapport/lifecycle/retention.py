@@ -4,12 +4,13 @@ import asyncio
 import time
 from datetime import datetime, timedelta
 
+from rapport.database import Database
 from rapport.service import Service
 from rapport.turn_keys import first_turn_id_at
 
 BATCH = 200
 # Leaves the database to the calls most of the time, and still clears thousands of rows a second.
-_REST_SECONDS = 0.01
+_REST_TO_WORK = 7
 
 
 def _batch(table: str, key: str, due: str) -> str:
@@ -81,5 +82,12 @@ async def sweep(service: Service, *, dreaming: bool) -> None:
     }
     for (workspace,) in await db.fetch("SELECT workspace_id FROM workspaces"):
         for statement, cutoff in cutoffs.items():
-            while int((await db.execute(statement, workspace, cutoff)).split()[-1]) >= BATCH:
-                await asyncio.sleep(_REST_SECONDS)
+            await _clear(db, statement, workspace, cutoff)
+
+
+async def _clear(db: Database, statement: str, workspace: int, cutoff: object) -> None:
+    while True:
+        start = time.monotonic()
+        if int((await db.execute(statement, workspace, cutoff)).split()[-1]) < BATCH:
+            return
+        await asyncio.sleep(min((time.monotonic() - start) * _REST_TO_WORK, 1))
