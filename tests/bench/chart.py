@@ -1,6 +1,6 @@
 """Draws the shares of the empty handler's rate as an SVG bar chart."""
 
-_LEFT, _WIDTH, _ROW = 210, 420, 30
+_LEFT, _WIDTH, _ROW = 230, 400, 30
 
 
 def write_chart(path, shares):
