@@ -142,3 +142,12 @@ def test_a_pile_of_marks_is_cut_to_what_any_script_needs(workspace):
     fact = workspace.turn("ann").remember("x" + "\u0301" * 9000 + "\u0316" * 9000)
 
     assert fact.text == "x" + "\u0301" * 30
+
+
+def test_labels_that_render_alike_are_told_apart(workspace):
+    for external_id, label in (("a", "<b>Alex"), ("b", "&lt;b>Alex")):
+        workspace.turn(account(external_id, display_name=label), public())
+
+    others = workspace.turn("ann", public()).context.others
+
+    assert sorted(other.qualifier for other in others) == ["1", "2"]

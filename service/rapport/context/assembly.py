@@ -109,4 +109,4 @@ def _tell_apart(context: Context, others: Sequence[Row], labels: Sequence[str]) 
 
 
 def _as_read(label: str) -> str:
-    return (label if label.isascii() else unicodedata.normalize("NFKC", inert(label))).casefold()
+    return unicodedata.normalize("NFKC", inert(label)).casefold()
