@@ -146,10 +146,15 @@ BEGIN
          WHERE workspace_id = p_workspace AND person_id = v.person_id AND expire_time > now()
            AND may_see(v.person_id, 'workspace', '', v)),
         ARRAY(
-            SELECT show_fact(f, p_embedding_model) FROM block_facts f
-            WHERE workspace_id = p_workspace AND may_see(person_id, audience, scope, v)
-              AND f.person_id = ANY (v_people) AND audience >= v_narrowest
-            ORDER BY f.basis, f.write_time DESC)
+            -- Person by person. A plan made while there were no large facts would otherwise read
+            -- all of them, and a new embedding model makes every fact large.
+            SELECT shown FROM unnest(v_people) person, LATERAL (
+                SELECT show_fact(f, p_embedding_model) AS shown, basis, write_time
+                FROM block_facts f
+                WHERE workspace_id = p_workspace AND may_see(person_id, audience, scope, v)
+                  AND f.person_id = person AND audience >= v_narrowest
+                OFFSET 0) own
+            ORDER BY basis, write_time DESC)
     INTO v_block.waiting_question_count, v_block.facts;
     RETURN v_block;
 END $$;

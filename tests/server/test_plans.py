@@ -28,6 +28,9 @@ SET auto_explain.log_analyze = on; SET auto_explain.log_buffers = on;
 SET auto_explain.log_timing = off;
 SET auto_explain.log_format = json; SET auto_explain.log_level = notice"""
 
+EMBED_COPIES = """
+UPDATE facts SET embedding_model = 'm', embedding = 'vector' WHERE person_id LIKE '%+1%'"""
+
 SCENE_TABLES = [
     *["people", "accounts", "actors", "conversations", "turns", "participants", "message_marks"],
     *["facts", "fact_sources", "text_bars", "runs", "questions", "waiting_questions"],
@@ -135,7 +138,7 @@ def work_of(plans):
     )
 
 
-async def measure(url, key, token):
+async def measure(url, key, token, meanwhile=None):
     plans = []
     connection = await asyncpg.connect(url)
     await connection.execute(EXPLAIN)
@@ -146,17 +149,22 @@ async def measure(url, key, token):
     async def connect():
         return connection
 
-    db = Database(Pool(connect, 1, 1))
+    db = Database(Pool(connect, 1))
     service = Service(db, Settings(), await Keyring.load(db))
-    work = {}
-    for case, fields in CALLS.items():
+
+    async def work_of_call(case):
         name = case.split()[0]
         credential = token if name == "Remember" else key
         caller = await bearer_caller(service.keyring, f"Bearer {credential}")
         for _ in range(REPEATS):
             plans.clear()
-            await OPERATIONS[name](service, caller, request_type(name)(**fields()))
-        work[case] = work_of(plans)
+            await OPERATIONS[name](service, caller, request_type(name)(**CALLS[case]()))
+        return work_of(plans)
+
+    work = {case: await work_of_call(case) for case in CALLS}
+    if meanwhile:
+        await connection.execute(meanwhile)
+        work = {case: await work_of_call(case) for case in CALLS}
     await connection.close()
     return work
 
@@ -170,15 +178,23 @@ def work(cluster_url):
         with Server(url) as server:
             workspace = Workspace(server)
             set_scene(workspace)
-            writers = [workspace.turn(name).credential for name in ("writer-a", "writer-b")]
+            writers = [workspace.turn(name).credential for name in ("w1", "w2", "w3")]
         sql(url, "CREATE SCHEMA scene")
         for table in SCENE_TABLES:
             sql(url, f"CREATE TABLE scene.{table} AS TABLE {table}")
         by_size = {}
-        for numbers, writer in zip((range(SMALL), range(SMALL, LARGE)), writers, strict=True):
+        for numbers, writer in zip((range(SMALL), range(SMALL, LARGE)), writers[:2], strict=True):
             grow(url, numbers)
             by_size[numbers.stop] = wait_for(measure(url, workspace.credential, writer))
+        sql(url, "ALTER TABLE facts SET (autovacuum_enabled = off)")
+        by_size["embedded"] = wait_for(measure(url, workspace.credential, writers[2], EMBED_COPIES))
         return by_size
+
+
+def test_facts_that_outgrow_the_index_do_not_slow_other_peoples_blocks(work):
+    """As when an embedding model is first named, before the table is analysed again."""
+    for call in CALLS.keys() - {"Remember"}:  # It counts the facts that its repeats have added.
+        assert work["embedded"][call].rows <= work[LARGE][call].rows, call
 
 
 @pytest.mark.parametrize("call", CALLS)
