@@ -1,9 +1,8 @@
-"""Wires the parts into a running service."""
+"""Wires the parts into a worker, or into a dreamer."""
 
 import asyncio
 import gc
 import logging
-import signal
 import socket
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
@@ -12,7 +11,7 @@ from functools import partial
 from starlette.types import ASGIApp
 
 from rapport.auth.keyring import REFRESH_PAUSE, Keyring
-from rapport.background import repeating
+from rapport.background import repeating, step_aside
 from rapport.calls import Calls
 from rapport.database import Database
 from rapport.dreaming.presence import dreaming_is_on
@@ -32,7 +31,8 @@ from rapport.telemetry import exporting
 log = logging.getLogger(__name__)
 
 # Above the rows of a batch, which are freed by their counts and only slow the collector down.
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+# But grpc leaves five objects of each call to it, and 20,000 hold the loop for 4 ms.
+_OBJECTS_BETWEEN_COLLECTIONS = 3_000
 
 
 @asynccontextmanager
@@ -43,23 +43,11 @@ async def open_service(settings: Settings, database_url: str) -> AsyncIterator[S
         embedder = Embedder.load(settings.embedding_model) if settings.embedding_model else None
     except ModelError as error:
         raise SetupError(str(error)) from None
-    async with Database.open(database_url, settings.pool_size, settings.max_queue) as db:
+    async with Database.open(database_url, settings.pool_size) as db:
         observe_pool(db.pool)
         keyring = await Keyring.load(db)
         async with repeating("signing secrets", keyring.refresh, REFRESH_PAUSE):
             yield Service(db, settings, keyring, embedder)
-
-
-async def serve(settings: Settings, database_url: str, web_listener: socket.socket) -> None:
-    """Serves in this process until SIGTERM or SIGINT, then drains."""
-    stop = stop_signal()
-    async with serving(settings, database_url, web_listener) as address:
-        log_serving(settings, address)
-        await stop.wait()
-
-
-def log_serving(settings: Settings, address: str, **more: object) -> None:
-    log.info("serving", extra={"fields": {"grpc": address, "web": settings.web_url, **more}})
 
 
 @asynccontextmanager
@@ -73,7 +61,6 @@ async def serving(
         service = await enter(open_service(settings, database_url))
         calls = Calls(service, OPERATIONS, telemetry)
         await enter(repeating("retention", partial(_sweep, service), settings.retention_interval))
-        await enter(_dreaming(service))
         if service.embedder:
             embed_facts = partial(fill_in, service.db, service.embedder)
             await enter(repeating("embeddings", embed_facts, FILL_IN_PAUSE))
@@ -92,25 +79,23 @@ async def serving(
         log.info("draining")
 
 
-async def dream(settings: Settings, database_url: str) -> None:
-    """Runs Dreaming alone, until SIGTERM or SIGINT."""
-    stop = stop_signal()
+@asynccontextmanager
+async def dreaming(settings: Settings, database_url: str) -> AsyncIterator[None]:
+    """For a process that does nothing else."""
+    from rapport.dreaming import worker
+
+    assert settings.model_url and settings.model
+    step_aside()
     with exporting():
-        async with open_service(settings, database_url) as service, _dreaming(service):
-            log.info("dreaming")
-            await stop.wait()
+        async with (
+            open_service(settings, database_url) as service,
+            worker.dreaming(service, settings.model_url, settings.model),
+        ):
+            yield
 
 
 async def _sweep(service: Service) -> None:
     await sweep(service, dreaming=await dreaming_is_on(service))
-
-
-def _dreaming(service: Service) -> AbstractAsyncContextManager[None]:
-    if not (service.settings.model_url and service.settings.model):
-        return nullcontext()
-    from rapport.dreaming.worker import dreaming
-
-    return dreaming(service, service.settings.model_url, service.settings.model)
 
 
 def _pages(calls: Calls) -> AbstractAsyncContextManager[ASGIApp]:
@@ -123,10 +108,3 @@ def _mcp(calls: Calls) -> AbstractAsyncContextManager[ASGIApp]:
     from rapport.mcp.app import mcp_app
 
     return mcp_app(calls)
-
-
-def stop_signal() -> asyncio.Event:
-    stop = asyncio.Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    return stop

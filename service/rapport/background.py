@@ -1,15 +1,44 @@
-"""Jobs that repeat for as long as the process serves."""
+"""Work that nobody waits for, and how it leaves the machine to the calls."""
 
 import asyncio
 import logging
+import os
 import random
+import sys
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
+from typing import TypeVar
 
 from rapport.errors import LostRaceError, RapportError
 
 log = logging.getLogger(__name__)
+
+Place = TypeVar("Place")
+
+_NICENESS = 15
+_LONGEST_REST_SECONDS = 1
+
+
+def step_aside() -> None:
+    """From now on this process runs on what a server on the same machine leaves over."""
+    with suppress(OSError):  # A sandbox may forbid it.
+        os.nice(_NICENESS)
+        if sys.platform == "linux":  # Nice alone still makes a waking thread wait for a tick.
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+
+
+async def in_steps(
+    step: Callable[[Place], Awaitable[Place | None]], place: Place, rest_to_work: int
+) -> None:
+    """Each step returns where the next begins. The busier the database, the longer the rests."""
+    while True:
+        start = time.monotonic()
+        if (onward := await step(place)) is None:
+            return
+        place = onward
+        await asyncio.sleep(min((time.monotonic() - start) * rest_to_work, _LONGEST_REST_SECONDS))
 
 
 @asynccontextmanager

@@ -21,8 +21,11 @@ _FULL = 7
 _MOST_READS = 20
 # While grpc has calls waiting, the next one reaches us within this many turns of the event loop.
 _QUIET_TURNS = 12
-# Batches go one at a time, unless one takes longer than this.
-_SLOW_SECONDS = 0.008
+# Behind a batch of fewer writes than this, the worker is far from its limit.
+_CROWD = 5
+# Batches go one at a time, unless one takes longer than this. Any less, and a mere hiccup opens
+# connections, whose first statements are slower still.
+_SLOW_SECONDS = 0.015
 
 
 @dataclass(slots=True)
@@ -50,7 +53,7 @@ class Batcher:
         if batch is None or batch.is_sent or len(batch.calls) == batch.room:
             may_grow = ahead and not ahead.is_sent and not writes
             batch = self._latest[key] = _Batch(_MOST_READS if may_grow else _FULL)
-            batch.task = asyncio.create_task(self._settle(query, batch, ahead))
+            batch.task = asyncio.create_task(self._settle(query, batch, ahead, writes))
             batch.task.add_done_callback(partial(self._forget, key, batch))
         result = asyncio.get_running_loop().create_future()
         batch.calls[result] = arguments
@@ -68,10 +71,12 @@ class Batcher:
         if self._latest.get(key) is batch:
             del self._latest[key]
 
-    async def _settle(self, query: str, batch: _Batch, ahead: _Batch | None) -> None:
+    async def _settle(self, query: str, batch: _Batch, ahead: _Batch | None, writes: bool) -> None:
         if ahead:
             await ahead.out_of_the_way.wait()
-        await _gather(batch)
+        # To gather more is to let the batch ahead render first, while Postgres stands idle.
+        if not (writes and ahead and len(ahead.calls) < _CROWD):
+            await _gather(batch)
         batch.is_sent = True
         results = list(batch.calls)
         timer = asyncio.get_running_loop().call_later(_SLOW_SECONDS, batch.out_of_the_way.set)

@@ -1,8 +1,10 @@
-"""Runs one call for any edge: under a deadline, measured, and failing only in safe words."""
+"""Runs one call for any edge: in its turn, under a deadline, and failing only in safe words."""
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import nullcontext
+from functools import partial
 from time import perf_counter
 from typing import Any, TypeVar
 
@@ -10,6 +12,7 @@ from google.protobuf.message import Message
 from opentelemetry.trace import StatusCode
 
 from rapport import metrics
+from rapport.admission import Admission
 from rapport.auth.callers import Caller
 from rapport.errors import RapportError, Reason
 from rapport.pool import LANE
@@ -24,6 +27,7 @@ Result = TypeVar("Result")
 _SERVER_ERRORS = frozenset({"INTERNAL", "UNAVAILABLE", "DEADLINE_EXCEEDED"})
 # Dream waits on a model, and holds no connection meanwhile.
 _SLOW_CALL_SECONDS = {"Dream": 600.0}
+_NO_TIMEOUT = nullcontext()
 
 
 class Calls:
@@ -38,6 +42,8 @@ class Calls:
         self.service = service
         self._operations = operations
         self._telemetry = telemetry
+        self._admission = Admission(service.settings.max_queue + service.settings.pool_size)
+        metrics.observe_waiting_calls(self._admission)
         self._is_measured = bool(telemetry.tracer or telemetry.has_metrics)
         self._default_seconds = service.settings.default_deadline.total_seconds()
 
@@ -45,16 +51,30 @@ class Calls:
         """Returns the call's response, or raises RapportError."""
         return await self.measured(self.run(name, caller, request), "http", name, {})
 
-    async def run(
+    def run(
         self, name: str, caller: Caller, request: Message, *, has_deadline: bool = False
-    ) -> Any:
+    ) -> Awaitable[Any]:
         """Unmeasured. With `has_deadline`, the edge cancels the call when its time is up."""
+        work = partial(self._operations[name], self.service, caller, request)
+        return self.run_as(name, caller, work, has_deadline)
+
+    async def run_as(
+        self,
+        name: str,
+        caller: Caller,
+        work: Callable[[], Awaitable[Result]],
+        has_deadline: bool = False,
+    ) -> Result:
+        """Runs any work as it would a call."""
         LANE.set(caller.workspace)
+        seconds = _SLOW_CALL_SECONDS.get(name, self._default_seconds)
         try:
-            if has_deadline:
-                return await self._operations[name](self.service, caller, request)
-            async with asyncio.timeout(_SLOW_CALL_SECONDS.get(name, self._default_seconds)):
-                return await self._operations[name](self.service, caller, request)
+            async with _NO_TIMEOUT if has_deadline else asyncio.timeout(seconds):
+                await self._admission.enter(caller.workspace)
+                try:
+                    return await work()
+                finally:
+                    self._admission.leave(caller.workspace)
         except RapportError:
             raise
         except TimeoutError:

@@ -3,7 +3,6 @@
 Postgres quotes rows in its errors, so none of its words pass this module.
 """
 
-import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
@@ -17,7 +16,6 @@ from rapport import connecting
 from rapport.batching import Arguments, Batcher
 from rapport.errors import LostRaceError, RapportError, Reason
 from rapport.pool import Connection, Pool
-from rapport.settings import Settings
 from rapport.tracing import database_span, is_traced
 
 Row: TypeAlias = asyncpg.Record
@@ -26,7 +24,7 @@ FetchValue: TypeAlias = Callable[..., Awaitable[Any]]
 
 _REFUSAL = "RP000"  # raised by the SQL function `refuse`
 _CONNECT_SECONDS = 3
-_GIVE_WAY_SECONDS = 0.005
+_LULL_SECONDS = 0.005
 # A replica that is cut off in mid-transaction must not keep its locks from the others.
 _BEGIN = "BEGIN ISOLATION LEVEL {}; SET LOCAL idle_in_transaction_session_timeout = '5s'"
 _LOST_RACE = (
@@ -53,7 +51,7 @@ IN_BATCH = object()
 
 
 class _BatchUndoneError(Exception):
-    """It met a refusal, a lock or a full pool. Nothing was committed; each now runs alone."""
+    """It met a refusal or a lock. Nothing was committed; each now runs alone."""
 
 
 class Queries(Protocol):
@@ -72,9 +70,7 @@ class Database:
 
     @classmethod
     @asynccontextmanager
-    async def open(
-        cls, url: str, size: int, max_queue: int = Settings.max_queue
-    ) -> AsyncIterator[Self]:
+    async def open(cls, url: str, size: int) -> AsyncIterator[Self]:
         connect = partial(
             connecting.connect,
             url,
@@ -82,7 +78,7 @@ class Database:
             max_cached_statement_lifetime=0,
             server_settings={"application_name": "rapport"},
         )
-        pool = Pool(connect, size, max_queue)
+        pool = Pool(connect, size)
         try:
             yield cls(pool)
         finally:
@@ -99,10 +95,10 @@ class Database:
     async def fetchval(self, query: str, /, *args: object) -> Any:
         return await self._run(Connection.fetchval, query, args)
 
-    async def give_way(self) -> None:
-        """A pause for bulk work: none to speak of on a quiet worker, and real on a busy one."""
-        is_busy = time.monotonic() - self._batcher.last_call_time < _GIVE_WAY_SECONDS
-        await asyncio.sleep(_GIVE_WAY_SECONDS if is_busy else 0)
+    @property
+    def is_busy(self) -> bool:
+        """Whether turns and blocks are coming in by the hundred each second."""
+        return time.monotonic() - self._batcher.last_call_time < _LULL_SECONDS
 
     async def fetch_batched(self, query: str, /, *args: object) -> Any:
         """As `fetchval`, but it may share a transaction with other calls' runs of the statement.
@@ -114,16 +110,17 @@ class Database:
                 return await self._batcher.call(query, args, writes=args[-1] is IN_BATCH)
             except _BatchUndoneError:
                 pass
-        return await self.fetchval(query, *_flagged(args, False))
+        return await self._fetch_alone(query, args)
+
+    def _fetch_alone(self, query: str, args: Arguments) -> Awaitable[Any]:
+        return self._run(Connection.fetchval, query, _flagged(args, False), hot=True)
 
     async def _fetch_each(self, query: str, calls: list[Arguments]) -> list[Any]:
         if len(calls) == 1:
-            return [await self.fetchval(query, *_flagged(calls[0], False))]
-        if not self.pool.is_free():
-            raise _BatchUndoneError  # The pool's queue counts, and refuses, single calls.
+            return [await self._fetch_alone(query, calls[0])]
         try:
             rows = await self._run(
-                Connection.fetchmany, query, ([_flagged(c, True) for c in calls],)
+                Connection.fetchmany, query, ([_flagged(c, True) for c in calls],), hot=True
             )
         except Exception as error:
             if isinstance(error, RapportError) and error.reason is Reason.DATABASE_UNAVAILABLE:
@@ -138,7 +135,7 @@ class Database:
     @asynccontextmanager
     async def transaction(self, *, snapshot: bool = False) -> AsyncIterator[Transaction]:
         """With `snapshot`, every statement in it sees the same moment."""
-        tx = await self._acquire()
+        tx = await self._acquire(hot=False)
         try:
             with database_span("BEGIN"):
                 await tx.execute(_BEGIN.format("REPEATABLE READ" if snapshot else "READ COMMITTED"))
@@ -150,24 +147,24 @@ class Database:
         self.pool.release(tx)
 
     async def _run(
-        self, method: Callable[..., Awaitable[Any]], query: str, args: tuple[object, ...]
+        self, method: Callable[..., Awaitable[Any]], query: str, args: Arguments, hot: bool = False
     ) -> Any:
-        connection = await self._acquire()
+        connection = await self._acquire(hot)
         try:
             with database_span(query):
                 result = await method(connection, query, *args)
         except BaseException as error:
             if _is_refusal(error):
-                self.pool.release(connection)
+                self.pool.release(connection, hot)
             else:
                 self.pool.recover(connection)
             raise _ours(error, connection.is_closed()) from None
-        self.pool.release(connection)
+        self.pool.release(connection, hot)
         return result
 
-    async def _acquire(self) -> Connection:
+    async def _acquire(self, hot: bool) -> Connection:
         try:
-            return await self.pool.acquire()
+            return await self.pool.acquire(hot)
         except (OSError, asyncpg.PostgresError, asyncpg.InterfaceError, pg.InternalClientError):
             raise RapportError(Reason.DATABASE_UNAVAILABLE) from None
 

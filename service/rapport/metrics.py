@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from opentelemetry import metrics
 from opentelemetry.metrics import CallbackOptions, Observation
 
+from rapport.admission import Admission
 from rapport.pool import Pool
 
 meter = metrics.get_meter("rapport")
@@ -22,6 +23,15 @@ refusals = meter.create_counter("rapport.refusals", "{call}", "Calls that failed
 trimmed_blocks = meter.create_counter(
     "rapport.blocks.trimmed", "{block}", "Blocks that lost items to max_chars."
 )
+
+
+def observe_waiting_calls(admission: Admission) -> None:
+    meter.create_observable_up_down_counter(
+        "rapport.calls.waiting",
+        [lambda options: [Observation(admission.waiting)]],
+        "{call}",
+        "Calls that wait for their workspace's turn.",
+    )
 
 
 def observe_pool(pool: Pool) -> None:

@@ -1,6 +1,6 @@
-"""Shares a few connections among calls: fairly between workspaces, and with a bounded queue.
+"""Shares a few connections among calls: fairly between workspaces.
 
-asyncpg's own pool has one unbounded queue, and waits without end for a stalled connection.
+asyncpg's own pool has one queue for all, and waits without end for a stalled connection.
 """
 
 import asyncio
@@ -13,8 +13,6 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import asyncpg
 
-from rapport.errors import RapportError, Reason
-
 if TYPE_CHECKING:
     Connection: TypeAlias = asyncpg.Connection[asyncpg.Record]
 else:
@@ -24,22 +22,17 @@ else:
 LANE: ContextVar[int] = ContextVar("lane", default=-1)
 
 _RECOVERY_SECONDS = 1
-# Past this many full queues in all, a workspace may have only one call waiting.
-_FULL_QUEUES = 4
 # The kernel then closes a connection whose peer has been silent for about four seconds.
 _DEAD_PEER_OPTIONS = {"TCP_KEEPIDLE": 2, "TCP_KEEPINTVL": 1, "TCP_USER_TIMEOUT": 4000}
 
 
 class Pool:
-    def __init__(
-        self, connect: Callable[[], Awaitable[Connection]], size: int, max_queue: int
-    ) -> None:
+    def __init__(self, connect: Callable[[], Awaitable[Connection]], size: int) -> None:
         self.size = size
         self.used = 0
         self.waiting = 0
         self._connect = connect
-        self._max_queue = max_queue
-        self._idle: list[Connection] = []
+        self._idle: deque[Connection] = deque()
         self._held: Counter[int] = Counter()
         self._queues: dict[int, deque[asyncio.Future[None]]] = {}
         self._recoveries: set[asyncio.Task[None]] = set()
@@ -48,19 +41,15 @@ class Pool:
     def idle(self) -> int:
         return len(self._idle)
 
-    def is_free(self) -> bool:
-        """Whether this call would get a connection without waiting."""
+    async def acquire(self, hot: bool) -> Connection:
+        """Hot statements keep to one end of the idle ones, where their plans are made already."""
         lane = LANE.get()
-        return lane not in self._queues and self._has_room(lane)
-
-    async def acquire(self) -> Connection:
-        lane = LANE.get()
-        if self.is_free():
+        if lane not in self._queues and self._has_room(lane):
             self._take_place(lane)
         else:
             await self._wait_for_place(lane)
         while self._idle:
-            connection = self._idle.pop()
+            connection = self._idle.pop() if hot else self._idle.popleft()
             if not connection.is_closed():
                 return connection
         try:
@@ -69,9 +58,9 @@ class Pool:
             self._leave_place(lane)
             raise
 
-    def release(self, connection: Connection) -> None:
+    def release(self, connection: Connection, hot: bool = False) -> None:
         """For a connection that is at rest, outside any transaction."""
-        self._idle.append(connection)
+        (self._idle.append if hot else self._idle.appendleft)(connection)
         self._leave_place(LANE.get())
 
     def recover(self, connection: Connection) -> None:
@@ -131,9 +120,6 @@ class Pool:
 
     async def _wait_for_place(self, lane: int) -> None:
         queue = self._queues.setdefault(lane, deque())
-        crowded = self.waiting >= _FULL_QUEUES * self._max_queue
-        if len(queue) >= (1 if crowded else self._max_queue):
-            raise RapportError(Reason.OVERLOADED)
         waiter = asyncio.get_running_loop().create_future()
         queue.append(waiter)
         self.waiting += 1

@@ -22,9 +22,7 @@ class Settings:
     )
     data_dir: Path = setting(Path(".rapport"), "The folder of the private cluster.", "DIR")
     pool_size: int = setting(8, "The most database connections that a worker holds.")
-    max_queue: int = setting(
-        512, "The most calls of one workspace that wait in a worker for a connection."
-    )
+    max_queue: int = setting(512, "The most calls of one workspace that wait in a worker.")
 
     workers: int = setting(1, "How many processes share the ports.")
     listen: str = setting("127.0.0.1:50051", "Where gRPC listens.", "HOST:PORT")
@@ -91,7 +89,7 @@ class Settings:
     dream_interval: timedelta = setting(
         timedelta(seconds=15), "The pause between looks for conversations that are due."
     )
-    dream_concurrency: int = setting(2, "The most passes that a worker runs at once.")
+    dream_concurrency: int = setting(2, "The most passes that a server runs at once.")
     dream_daily_tokens: int = setting(
         2_000_000, "The most tokens that Dreaming spends on a workspace in a day (UTC)."
     )

@@ -2,6 +2,7 @@
 
 import pytest
 
+from rapport.lifecycle.retention import BATCH
 from rapport.v1 import resources_pb2 as pb
 from tests.support.databases import new_database
 from tests.support.servers import Server, eventually
@@ -73,6 +74,20 @@ def test_a_backlog_of_many_batches_is_cleared(team):
     )
 
     eventually(lambda: left(team, "runs", "run_id") == ["root"])
+
+
+def test_one_sweep_clears_many_batches_of_equal_and_unequal_ages(own_database_url):
+    with Server(own_database_url) as server:
+        workspace = Workspace(server)
+    workspace.sql(
+        """INSERT INTO message_marks
+        SELECT $1, n::text::bytea, 'retracted', now() - greatest(n, 2 * $2) * interval '1 day'
+        FROM generate_series(1, 5 * $2) n""",
+        BATCH,
+    )
+
+    with Server(own_database_url, "--retention-interval", "1h"):
+        eventually(lambda: not left(workspace, "message_marks"))
 
 
 def test_a_lapsed_observation_is_hidden_at_once_and_then_deleted(team):

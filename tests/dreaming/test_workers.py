@@ -1,12 +1,15 @@
 """When passes run, and how processes share them."""
 
+import os
+import signal
 import subprocess
 from contextlib import contextmanager
 
 import pytest
 
-from rapport.dreaming.queue import BATCH
+from rapport.dreaming.queue import BATCH, SCAN_PAGE
 from tests.dreaming.scripted_model import http_error
+from tests.server.support import is_running
 from tests.support.collector import Collector
 from tests.support.databases import sql
 from tests.support.servers import RAPPORT, Server, clean_environment, eventually
@@ -35,6 +38,41 @@ def test_a_conversation_is_taken_up_once_quiet_or_long(workspace):
     eventually(lambda: len(workspace.ListDreams().dreams) >= 2)
     passes = {dream.conversation.id: dream.message_count for dream in workspace.ListDreams().dreams}
     assert passes == {"quiet": 1, "long": BATCH}
+
+
+def test_every_page_of_conversations_is_taken_up(workspace):
+    """The first page is all lively, and a page ends between two agents of one conversation."""
+    for number in range(SCAN_PAGE + 1):
+        workspace.turn("ann", group(f"a{number}"), note_only=True)
+    for number in range(SCAN_PAGE):
+        for agent in ("coach", "sales"):
+            old = {"send_time": ago(days=21)}
+            workspace.turn("ann", group(f"b{number}"), agent=agent, message=old, note_only=True)
+
+    def dreamed():
+        return {(d.conversation.id, d.agent_id) for d in workspace.ListDreams(page_size=999).dreams}
+
+    eventually(lambda: len(dreamed()) >= 2 * SCAN_PAGE, 120)
+    assert dreamed() == {(f"b{n}", agent) for n in range(SCAN_PAGE) for agent in ("coach", "sales")}
+
+
+def test_a_killed_dreamer_is_replaced_and_none_outlives_its_server(
+    own_database_url, endpoint, model
+):
+    model.propose("likes tea")
+    with Server(own_database_url, *endpoint.flags) as server:
+        os.kill(server.serving["dreamer"], signal.SIGKILL)
+        workspace = Workspace(server)
+        turn = workspace.turn("ann", text="I like tea.")
+        workspace.Dream()
+        assert texts(turn.Recall().facts) == ["likes tea"]
+
+        (started,) = eventually(
+            lambda: [entry for entry in server.entries() if entry["message"] == "dreamer started"]
+        )
+        assert is_running(started["pid"])
+        server.process.kill()
+        eventually(lambda: not is_running(started["pid"]))
 
 
 def test_ten_stalled_passes_leave_a_pool_of_two_free(own_database_url, endpoint, model):

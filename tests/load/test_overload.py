@@ -1,11 +1,13 @@
 """A server whose database can't keep up: one person's row is locked, so their writes pile up."""
 
 import asyncio
+from collections import Counter
 
 import grpc
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
+from rapport.admission import MOST_RUNNING
 from tests.load.support import person_locked, start_remembering
 from tests.support.databases import sql
 from tests.support.servers import Server, eventually
@@ -21,6 +23,22 @@ def small_server(database_url):
         yield server
 
 
+def test_a_backlog_beyond_the_running_calls_is_served_up_to_the_queues_end(database_url):
+    queue = 2 * MOST_RUNNING
+
+    async def fill_the_queue(workspace):
+        turn = workspace.turn("ann")
+        async with person_locked(workspace, turn.context.sender.person_id):
+            calls = [start_remembering(turn, f"fact {n}", 60) for n in range(POOL + queue + 10)]
+            eventually(lambda: sum(call.done() for call in calls) == 10)
+        return Counter(call.exception() and reason_of(call.exception()) for call in calls)
+
+    with Server(database_url, "--pool-size", POOL, "--max-queue", queue) as server:
+        outcomes = asyncio.run(fill_the_queue(Workspace(server)))
+
+    assert outcomes == {None: POOL + queue, "OVERLOADED": 10}
+
+
 def blocked_statements(url):
     return sql(
         url,
@@ -32,7 +50,7 @@ def blocked_statements(url):
 async def test_a_full_queue_refuses_while_others_and_health_are_served(small_server):
     busy, quiet = Workspace(small_server), Workspace(small_server)
     turn = busy.turn("ann")
-    admitted = POOL - 1 + QUEUE
+    admitted = POOL + QUEUE
 
     async with person_locked(busy, turn.context.sender.person_id):
         calls = [start_remembering(turn, f"fact {number}", 60) for number in range(admitted + 3)]

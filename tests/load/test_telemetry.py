@@ -77,6 +77,7 @@ def test_metrics_count_calls_refusals_trimmed_blocks_and_the_pool(exported):
     }
     assert metrics["rapport.blocks.trimmed"].sum.data_points[0].as_int == 1
     assert metrics["db.client.connection.max"].sum.data_points[0].as_int == 8
+    assert metrics["rapport.calls.waiting"].sum.data_points[0].as_int == 0
 
 
 def test_nothing_personal_is_exported(exported):

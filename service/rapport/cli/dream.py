@@ -26,7 +26,7 @@ def dream(**values: Any) -> None:
     """Run Dreaming alone, beside servers that have no model."""
     import uvloop
 
-    from rapport import app
+    from rapport import workers
     from rapport.cli.storage import database_url, on_database
     from rapport.logs import configure_logs
     from rapport.schema import migrate
@@ -37,4 +37,4 @@ def dream(**values: Any) -> None:
     configure_logs()
     with database_url(settings) as url:
         on_database(url, migrate)
-        uvloop.run(app.dream(settings, url))
+        uvloop.run(workers.dream(settings, url))

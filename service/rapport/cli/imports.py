@@ -110,9 +110,11 @@ def _run(
     as_json: bool,
     **conventions: Any,
 ) -> None:
+    from rapport.background import step_aside
     from rapport.imports.errors import FileError
     from rapport.imports.staging import Conventions
 
+    step_aside()
     try:
         with closing(start(choices, Conventions(**conventions))) as job:
             # A wrong key or address shows at once, not after a long file.

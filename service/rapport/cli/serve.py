@@ -22,14 +22,13 @@ def serve(first_key: bool, **values: Any) -> None:
     """Run the service, after applying any migrations."""
     import uvloop
 
-    from rapport import app
+    from rapport import workers
     from rapport.auth.keys import create_key, list_keys
     from rapport.auth.scopes import Scope
     from rapport.cli.storage import database_url, on_database
     from rapport.listening import check_tls, split_address, web_socket
     from rapport.logs import configure_logs
     from rapport.schema import migrate
-    from rapport.workers import serve_with_workers
 
     settings = read_settings(values)
     configure_logs()
@@ -42,5 +41,4 @@ def serve(first_key: bool, **values: Any) -> None:
         if first_key and not on_database(url, list_keys):
             key = on_database(url, lambda db: create_key(db, "default", [Scope.ADMIN], "first key"))
             click.echo(_FIRST_KEY.format(key=key, python=".venv/bin/python"))
-        run = serve_with_workers if settings.workers > 1 else app.serve
-        uvloop.run(run(settings, url, web_listener))
+        uvloop.run(workers.serve(settings, url, web_listener))

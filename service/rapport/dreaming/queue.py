@@ -2,26 +2,39 @@
 
 import random
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from rapport.background import in_steps
 from rapport.database import Queries
 
 # A pass reads up to this many messages, and a conversation with this many needn't go quiet first.
 BATCH = 64
 
+# About a millisecond of a core.
+SCAN_PAGE = 32
+# Even so it finds conversations a hundred times faster than a model reads them.
+_REST_TO_WORK = 30
+_BEFORE_ALL: Sequence[str] = ("", "", "direct")
+
+# Looks at the next few conversations that have unread messages.
 _ENQUEUE_DUE = f"""
-WITH due AS (
-    SELECT conversation, agent_id, kind, min(send_time) AS oldest FROM turns
-    WHERE workspace_id = $1 AND undreamed GROUP BY conversation, agent_id, kind
-    HAVING max(send_time) <= now() - $2::interval OR count(*) >= {BATCH}
-), known AS (
-    SELECT due.* FROM due
-    JOIN conversations c ON c.workspace_id = $1 AND c.conversation = due.conversation
+WITH page AS (
+    SELECT conversation, agent_id, kind, min(send_time) AS oldest,
+           max(send_time) <= now() - $2::interval OR count(*) >= {BATCH} AS is_due
+    FROM turns WHERE workspace_id = $1 AND undreamed
+      AND (conversation, agent_id, kind) > ($3, $4, $5)
+    GROUP BY conversation, agent_id, kind ORDER BY conversation, agent_id, kind LIMIT {SCAN_PAGE}
+), due AS (
+    SELECT * FROM page WHERE is_due AND (
+        SELECT true FROM conversations c
+        WHERE c.workspace_id = $1 AND c.conversation = page.conversation)
 ), added AS (
     INSERT INTO dream_queue (workspace_id, conversation, agent_id, kind, due_time)
-    SELECT $1, conversation, agent_id, kind, oldest FROM known ON CONFLICT DO NOTHING)
-SELECT now() - min(oldest) FROM known"""
+    SELECT $1, conversation, agent_id, kind, oldest FROM due ON CONFLICT DO NOTHING)
+SELECT (SELECT now() - min(oldest) FROM due), conversation, agent_id, kind, count(*) OVER ()
+FROM page ORDER BY conversation DESC, agent_id DESC, kind DESC LIMIT 1"""
 
 # $2 is when the call began, and an empty $3 or $4 stands for all. A pass that is under way may
 # have marked its last message and not yet have left its record, so it is waited for too.
@@ -47,6 +60,10 @@ SELECT coalesce(sum(messages), 0)::int AS messages, bool_or(NOT failed) IS TRUE 
     WHERE workspace_id = $1 AND lease_id IS NOT NULL AND due_time > now()
       AND $3 IN ('', agent_id) AND $4 IN ('', conversation)) AS leases
 FROM waiting"""
+
+_WORKSPACES_DUE = """
+SELECT workspace_id, now() FROM workspaces w
+WHERE (SELECT min(due_time) FROM dream_queue q WHERE q.workspace_id = w.workspace_id) <= now()"""
 
 _CLAIM = """
 UPDATE dream_queue SET lease_id = $2, due_time = $3
@@ -76,7 +93,19 @@ class Lease:
 
 async def enqueue_due(db: Queries, workspace: int, quiet_time: timedelta) -> timedelta:
     """Returns the age of the oldest message that is due."""
-    return await db.fetchval(_ENQUEUE_DUE, workspace, quiet_time) or timedelta(0)
+    longest = timedelta(0)
+
+    async def step(after: Sequence[str]) -> Sequence[str] | None:
+        nonlocal longest
+        row = await db.fetchrow(_ENQUEUE_DUE, workspace, quiet_time, *after)
+        if row is None:
+            return None
+        age, *last, count = row
+        longest = max(longest, age or longest)
+        return last if count == SCAN_PAGE else None
+
+    await in_steps(step, _BEFORE_ALL, _REST_TO_WORK)
+    return longest
 
 
 @dataclass(frozen=True)
@@ -97,9 +126,7 @@ async def hurry(
 
 async def claim(db: Queries, lease_time: timedelta) -> Lease | None:
     """Picks the workspace at random, so that one with a backlog can't starve the others."""
-    due = await db.fetch(
-        "SELECT DISTINCT workspace_id, now() FROM dream_queue WHERE due_time <= now()"
-    )
+    due = await db.fetch(_WORKSPACES_DUE)
     for workspace, now in random.sample(due, len(due)):
         lease_id = uuid.uuid4()
         if row := await db.fetchrow(_CLAIM, workspace, lease_id, now + lease_time, now):

@@ -34,9 +34,8 @@ async def dreaming(service: Service, model_url: str, model_name: str) -> AsyncIt
     idle = min(settings.dream_interval, _LONGEST_IDLE)
     async with aclosing(model), AsyncExitStack() as jobs:
         await worker.announce()
-        await jobs.enter_async_context(
-            repeating("dream scan", worker.scan, settings.dream_interval)
-        )
+        for name, job in (("dream heartbeat", worker.announce), ("dream scan", worker.scan)):
+            await jobs.enter_async_context(repeating(name, job, settings.dream_interval))
         for _ in range(settings.dream_concurrency):
             await jobs.enter_async_context(repeating("dream", worker.drain, idle))
         yield
@@ -54,7 +53,6 @@ class _Worker:
 
     async def scan(self) -> None:
         db, quiet_time = self._service.db, self._service.settings.dream_quiet_time
-        await self.announce()
         ages = [
             await queue.enqueue_due(db, workspace, quiet_time)
             for (workspace,) in await db.fetch("SELECT workspace_id FROM workspaces")

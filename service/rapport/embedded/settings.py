@@ -33,6 +33,9 @@ effective_cache_size = {memory_mb // 2}MB
 maintenance_work_mem = {max(16, min(memory_mb // 32, 256))}MB
 random_page_cost = 1.1
 jit = off
+# With the defaults, autovacuum takes a whole core for half a second at a time.
+default_statistics_target = 20
+autovacuum_vacuum_cost_delay = 5ms
 max_parallel_workers_per_gather = 0
 
 # Errors, their details and statements can quote a fact. The level 'log' ranks above 'error'.

@@ -22,7 +22,7 @@ from rapport.v1.people_facts_pb2 import UpsertPeopleResponse
 from rapport.v1.resources_pb2 import Person
 
 # Well under the limit, so that no batch holds a core or its rows for long.
-_BATCH_PEOPLE = 200
+_BATCH_PEOPLE = 60
 _BATCH_BYTES = 2**20
 # The server writes one batch while it checks the next.
 _CALLS_IN_FLIGHT = 2

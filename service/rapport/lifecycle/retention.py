@@ -1,61 +1,64 @@
 """Removes what has expired, in small batches that skip the rows which others hold."""
 
-import asyncio
 import time
 from datetime import datetime, timedelta
+from functools import partial
 
-from rapport.database import Database
+from rapport.background import in_steps
 from rapport.service import Service
 from rapport.turn_keys import first_turn_id_at
 
-BATCH = 200
+# About a millisecond of a core.
+BATCH = 64
 # Leaves the database to the calls most of the time, and still clears thousands of rows a second.
 _REST_TO_WORK = 7
 
 
-def _batch(table: str, key: str, due: str) -> str:
-    """A condition for the next batch of a table's due rows."""
-    return f"""workspace_id = $1 AND {key} = ANY (ARRAY(
-        SELECT {key} FROM {table} candidate WHERE workspace_id = $1 AND {due}
-        LIMIT {BATCH} FOR UPDATE SKIP LOCKED))"""
+def _batch(table: str, key: str, age: str, only: str = "true", change: str = "") -> str:
+    """Deletes or changes the next rows whose `age` lies from $3 up to $2.
+
+    After a full batch it returns the next $3. Starting over would walk the index entries of all
+    that was deleted since the last vacuum.
+    """
+    return f"""
+WITH due AS (
+    SELECT {key} AS key, {age} AS age FROM {table} candidate
+    WHERE workspace_id = $1 AND {age} >= $3 AND {age} < $2 AND {only}
+    ORDER BY {age} LIMIT {BATCH} FOR UPDATE SKIP LOCKED
+), done AS (
+    {f"UPDATE {table} SET {change}" if change else f"DELETE FROM {table}"}
+    WHERE workspace_id = $1 AND {key} = ANY (ARRAY(SELECT key FROM due)) RETURNING *
+)"""
 
 
-def _delete(table: str, key: str, due: str) -> str:
-    return f"DELETE FROM {table} WHERE {_batch(table, key, due)}"
+_ONWARD = f"SELECT max(age) FROM due HAVING count(*) = {BATCH}"
 
-
-_MESSAGE_TEXT = f"""
-UPDATE turns SET text = NULL, undreamed = false
-WHERE {_batch("turns", "turn_id", "text IS NOT NULL AND token_expire_time < $2")}"""
-
+_MESSAGE_TEXT = _batch(
+    "turns", "turn_id", "token_expire_time", "text IS NOT NULL", "text = NULL, undreamed = false"
+)
 # A participant goes with their last turn in the thread.
-_TURNS = f"""
-WITH old AS (
-    SELECT turn_id, person_id, conversation, thread_id, send_time FROM turns
-    WHERE {_batch("turns", "turn_id", "turn_id < $2 AND token_expire_time < now()")}
-), departed AS (
-    DELETE FROM participants p USING old
-    WHERE p.workspace_id = $1 AND p.active_time <= old.send_time
+_TURNS = f"""{_batch("turns", "turn_id", "turn_id", "token_expire_time < now()")}, departed AS (
+    DELETE FROM participants p USING done
+    WHERE p.workspace_id = $1 AND p.active_time <= done.send_time
       AND (p.person_id, p.conversation, p.thread_id)
-          = (old.person_id, old.conversation, old.thread_id))
-DELETE FROM turns WHERE workspace_id = $1 AND turn_id = ANY (ARRAY(SELECT turn_id FROM old))"""
-
+          = (done.person_id, done.conversation, done.thread_id))"""
 # A root stays while it has children, since they read their context from it.
-_RUNS = _delete(
+_RUNS = _batch(
     "runs",
     "run_id",
-    """finish_time < $2 AND NOT EXISTS (
+    "finish_time",
+    """NOT EXISTS (
         SELECT 1 FROM runs child WHERE child.workspace_id = $1 AND child.root_id = candidate.run_id
           AND child.run_id <> candidate.run_id)""",
 )
-_OBSERVATIONS = _delete("facts", "fact_id", "expire_time < $2")
-_MARKS = _delete("message_marks", "message_key", "mark_time < $2")
-_QUESTIONS = _delete("questions", "question_id", "end_time < $2")
-_LINK_CODES = _delete("link_codes", "code_hash", "expire_time < $2")
-_LINKS = _delete("links", "link_id", "expire_time < $2")
-_SIGN_INS = _delete("sign_ins", "secret_hash", "expire_time < $2")
-_DREAMS = _delete("dreams", "dream_id", "end_time < $2")
-_AUDIT_EVENTS = _delete("audit_events", "event_id", "time < $2")
+_OBSERVATIONS = _batch("facts", "fact_id", "expire_time")
+_MARKS = _batch("message_marks", "message_key", "mark_time")
+_QUESTIONS = _batch("questions", "question_id", "end_time")
+_LINK_CODES = _batch("link_codes", "code_hash", "expire_time")
+_LINKS = _batch("links", "link_id", "expire_time")
+_SIGN_INS = _batch("sign_ins", "secret_hash", "expire_time")
+_DREAMS = _batch("dreams", "dream_id", "end_time")
+_AUDIT_EVENTS = _batch("audit_events", "event_id", "time")
 
 
 async def sweep(service: Service, *, dreaming: bool) -> None:
@@ -82,12 +85,5 @@ async def sweep(service: Service, *, dreaming: bool) -> None:
     }
     for (workspace,) in await db.fetch("SELECT workspace_id FROM workspaces"):
         for statement, cutoff in cutoffs.items():
-            await _clear(db, statement, workspace, cutoff)
-
-
-async def _clear(db: Database, statement: str, workspace: int, cutoff: object) -> None:
-    while True:
-        start = time.monotonic()
-        if int((await db.execute(statement, workspace, cutoff)).split()[-1]) < BATCH:
-            return
-        await asyncio.sleep(min((time.monotonic() - start) * _REST_TO_WORK, 1))
+            step = partial(db.fetchval, f"{statement} {_ONWARD}", workspace, cutoff)
+            await in_steps(step, "" if statement is _TURNS else datetime.min, _REST_TO_WORK)

@@ -1,6 +1,5 @@
 """Writes the directory: members, and which accounts are theirs."""
 
-import asyncio
 import json
 from dataclasses import dataclass
 from datetime import datetime
@@ -15,10 +14,8 @@ from rapport.people.records import FIELDS, Record, check_batch, read_mask, read_
 from rapport.people.words import indexed, name_words
 from rapport.search.terms import title_terms
 from rapport.service import Service, operation
+from rapport.slicing import Slicer
 from rapport.v1 import people_facts_pb2 as pb
-
-# A whole batch would hold the event loop for tens of milliseconds, with turns waiting.
-_RECORDS_PER_SLICE = 12
 
 _STORED_PEOPLE = f"""
 SELECT person_id, update_time, {", ".join(FIELDS)} FROM people
@@ -97,11 +94,12 @@ async def upsert_people(
     workspace = caller.workspace
     check_batch(request)
     mask = read_mask(request)
-    records = []
-    for place, person in enumerate(request.people):
-        records.append(read_record(service.keyring, workspace, person, f"people[{place}]", mask))
-        if _ends_a_slice(place):
-            await service.db.give_way()
+    slicer = Slicer(service.db)
+    records = [
+        read_record(service.keyring, workspace, person, f"people[{place}]", mask)
+        async for some in slicer.slices(enumerate(request.people))
+        for place, person in some
+    ]
 
     async with service.db.transaction() as tx:
         # One directory write at a time, since accounts move between people.
@@ -109,13 +107,9 @@ async def upsert_people(
             "SELECT 1 FROM workspaces WHERE workspace_id = $1 FOR NO KEY UPDATE", workspace
         )
         changes, erased = await _news(tx, workspace, records, request.skip_erased)
-        people = []
-        for place, change in enumerate(changes):
-            people.append(_person_json(workspace, change))
-            if _ends_a_slice(place):
-                await service.db.give_way()
-        await tx.execute(_WRITE_PEOPLE, workspace, people)
-        await _assign_accounts(tx, workspace, changes, replace="accounts" in mask)
+        async for people in slicer.slices(_person_json(workspace, change) for change in changes):
+            await tx.execute(_WRITE_PEOPLE, workspace, people)
+        await _assign_accounts(tx, slicer, workspace, changes, replace="accounts" in mask)
         await operator.record(
             tx, "UpsertPeople", records[0].person_id if len(records) == 1 else None
         )
@@ -127,10 +121,6 @@ async def upsert_people(
         stale_count=len(records) - len(changes) - len(erased),
         erased_person_ids=erased,
     )
-
-
-def _ends_a_slice(place: int) -> bool:
-    return place % _RECORDS_PER_SLICE == _RECORDS_PER_SLICE - 1
 
 
 async def _news(
@@ -178,7 +168,7 @@ def _person_json(workspace: int, change: _Change) -> str:
 
 
 async def _assign_accounts(
-    tx: Transaction, workspace: int, changes: list[_Change], *, replace: bool
+    tx: Transaction, slicer: Slicer, workspace: int, changes: list[_Change], *, replace: bool
 ) -> None:
     claimants = {key: change for change in changes for key in change.claims}
     replacing = [change.record.person_id for change in changes if replace]
@@ -197,19 +187,19 @@ async def _assign_accounts(
         else:
             await tx.execute("SELECT release_account($1, $2)", workspace, key)
 
-    known: list[str] = []
-    new: list[str] = []
-    for place, (key, change) in enumerate(claimants.items()):
-        claim = {
-            "account_key": f"\\x{key.hex()}",
-            "person_id": change.record.person_id,
-            "time": change.time.isoformat(),
-        }
-        (known if key in kept else new).append(json.dumps(change.claims[key] | claim))
-        if _ends_a_slice(place):
-            await asyncio.sleep(0)  # No longer: the people's rows are locked by now.
-    if known:
-        await tx.execute(_RECLAIM_ACCOUNTS, workspace, known)
-        await tx.execute(_RELABEL_ACCOUNTS, workspace, known)
-    if new and await tx.execute(_ADD_ACCOUNTS, workspace, new) != f"INSERT 0 {len(new)}":
-        raise LostRaceError  # One of them has just spoken, and has a guest to merge.
+    async for some in slicer.slices(claimants.items()):
+        if known := [_claim_json(key, change) for key, change in some if key in kept]:
+            await tx.execute(_RECLAIM_ACCOUNTS, workspace, known)
+            await tx.execute(_RELABEL_ACCOUNTS, workspace, known)
+        new = [_claim_json(key, change) for key, change in some if key not in kept]
+        if new and await tx.execute(_ADD_ACCOUNTS, workspace, new) != f"INSERT 0 {len(new)}":
+            raise LostRaceError  # One of them has just spoken, and has a guest to merge.
+
+
+def _claim_json(key: bytes, change: _Change) -> str:
+    claim = {
+        "account_key": f"\\x{key.hex()}",
+        "person_id": change.record.person_id,
+        "time": change.time.isoformat(),
+    }
+    return json.dumps(change.claims[key] | claim)

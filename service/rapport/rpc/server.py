@@ -19,6 +19,8 @@ from rapport.rpc.health import WATCH_PAUSE, Health
 from rapport.rpc.threads import patient_threads
 
 MAX_REQUEST_BYTES = 4 * 2**20
+_SPARE_STREAMS = 128
+_MOST_PENDING = 10_000
 
 
 @asynccontextmanager
@@ -30,8 +32,13 @@ async def grpc_server(calls: Calls, health_db: Database) -> AsyncIterator[str]:
         # grpc's default lets a second server share the port without a word.
         ("grpc.so_reuseport", int(settings.workers > 1)),
         ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
-        # Bounds what waits inside grpc. Above our own queue, so that a full one can say so.
-        ("grpc.max_concurrent_streams", 2 * settings.max_queue + settings.pool_size),
+        # Above our own queue, so that a full one can say so.
+        ("grpc.max_concurrent_streams", settings.max_queue + settings.pool_size + _SPARE_STREAMS),
+        # It counts ended calls that are not yet freed, and so resets calls within that limit.
+        ("grpc.http.overload_protection", 0),
+        # Past these grpc cancels calls, whoever's they are. By default it begins at 1,000.
+        ("grpc.server.max_pending_requests", _MOST_PENDING),
+        ("grpc.server.max_pending_requests_hard_limit", _MOST_PENDING),
     ]
     with patient_threads():
         server = grpc.aio.server(options=options)

@@ -1,6 +1,5 @@
 """One request to one page: who makes it, what they sent, and the ways to answer."""
 
-import asyncio
 import secrets
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
@@ -13,7 +12,6 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from rapport.auth.callers import Caller
 from rapport.auth.sign_ins import SignIn, read_sign_in, session_caller
 from rapport.errors import LostRaceError, RapportError, Reason
-from rapport.pool import LANE
 from rapport.service import Service
 from rapport.web.cookies import Role
 from rapport.web.site import Site
@@ -57,16 +55,15 @@ class Visit:
     async def session(
         self, step: Callable[[Service, Holder], Awaitable[Result]], caller: Holder
     ) -> Result:
-        """Runs a function of `sign_ins`, with the deadline and the share of the pool of a call."""
-        LANE.set(caller.workspace)
-        service = self.site.service
-        try:
-            async with asyncio.timeout(service.settings.default_deadline.total_seconds()):
-                return await step(service, caller)
-        except TimeoutError:
-            raise RapportError(Reason.DEADLINE_EXCEEDED) from None
-        except LostRaceError:
-            raise RapportError(Reason.CONTENTION) from None
+        """Runs a function of `sign_ins`, with the deadline and the share of a call."""
+
+        async def work() -> Result:
+            try:
+                return await step(self.site.service, caller)
+            except LostRaceError:
+                raise RapportError(Reason.CONTENTION) from None
+
+        return await self.site.calls.run_as("session", caller, work)
 
     async def signed_in_as(self, role: Role) -> SignIn | None:
         try:

@@ -1,0 +1,123 @@
+"""Gives each workspace the same share of a worker, and a bounded queue for its other calls."""
+
+import asyncio
+import time
+from collections import deque
+from typing import NoReturn
+
+from rapport.errors import RapportError, Reason
+
+# Enough to keep both the worker and the database busy.
+MOST_RUNNING = 48
+# Past this many full queues in all, a workspace may have only one call open.
+_FULL_QUEUES = 4
+# A refusal costs half an answer. Past so many in so long they wait, so that callers who repeat at
+# once can't turn the worker's time into refusals.
+_REFUSALS, _REFUSAL_SECONDS = 200, 0.5
+
+# A worker that is never idle for this long may have a backlog inside grpc, and pauses to look.
+_IDLE_SECONDS = 0.0005
+_CALLS_UNTIL_PAUSE = 1000
+_CALLS_UNTIL_PAUSE_IN_BACKLOG = 256
+_TICK_SECONDS = 0.002
+_LONGEST_PAUSE_TICKS = 125
+# Fewer calls than this come and go in a tick once grpc holds none back.
+_TRICKLE = 4
+
+
+class Admission:
+    def __init__(self, most_open: int) -> None:
+        """`most_open` counts a workspace's running and waiting calls."""
+        self._most_open = most_open
+        self._open = 0
+        self._idle_since = 0.0
+        self._running: dict[int, int] = {}
+        self._queues: dict[int, deque[asyncio.Future[None]]] = {}
+        self._refusing = asyncio.Semaphore(_REFUSALS)
+        self._comings_and_goings = 0
+        self._calls_until_pause = _CALLS_UNTIL_PAUSE
+        self._pause: asyncio.Task[None] | None = None
+
+    @property
+    def waiting(self) -> int:
+        return self._open - sum(list(self._running.values()))  # Another thread may ask.
+
+    async def enter(self, workspace: int) -> None:
+        """Returns when the call may run. It must then `leave`."""
+        self._comings_and_goings += 1
+        running, queue = self._running.get(workspace, 0), self._queues.get(workspace, ())
+        crowded = self._open >= _FULL_QUEUES * self._most_open
+        if running + len(queue) >= (1 if crowded else self._most_open):
+            await self._refuse()
+        if not self._open and time.monotonic() - self._idle_since > _IDLE_SECONDS:
+            self._calls_until_pause = _CALLS_UNTIL_PAUSE
+        self._open += 1
+        if queue or running >= (1 if self._pause else MOST_RUNNING):
+            await self._wait(workspace)
+        else:
+            self._running[workspace] = running + 1
+
+    def leave(self, workspace: int) -> None:
+        self._comings_and_goings += 1
+        self._open -= 1
+        if running := self._running.pop(workspace) - 1:
+            self._running[workspace] = running
+        self._calls_until_pause -= 1
+        if not self._open:
+            self._idle_since = time.monotonic()
+        if self._pause:
+            return
+        if self._calls_until_pause <= 0:
+            self._pause = asyncio.create_task(self._take_in_backlog())
+        elif workspace in self._queues:
+            self._start_waiting_calls(workspace)
+
+    async def _take_in_backlog(self) -> None:
+        """Starts no call of a busy workspace, until grpc has handed over all that it holds.
+
+        grpc keeps one line for all workspaces and the health checks. It hands over one call in
+        every few turns of the event loop, so it stays long while the turns are long.
+        """
+        for _ in range(_LONGEST_PAUSE_TICKS):
+            self._comings_and_goings = 0
+            await asyncio.sleep(_TICK_SECONDS)
+            if self._comings_and_goings < _TRICKLE:
+                break
+        self._pause = None
+        has_backlog = self._open > 2 * MOST_RUNNING
+        self._calls_until_pause = (
+            _CALLS_UNTIL_PAUSE_IN_BACKLOG if has_backlog else _CALLS_UNTIL_PAUSE
+        )
+        for workspace in list(self._queues):
+            self._start_waiting_calls(workspace)
+
+    def _start_waiting_calls(self, workspace: int) -> None:
+        queue = self._queues[workspace]
+        while queue and (running := self._running.get(workspace, 0)) < MOST_RUNNING:
+            if not (waiter := queue.popleft()).cancelled():
+                self._running[workspace] = running + 1
+                waiter.set_result(None)
+        if not queue:
+            del self._queues[workspace]
+
+    async def _wait(self, workspace: int) -> None:
+        queue = self._queues.setdefault(workspace, deque())
+        waiter = asyncio.get_running_loop().create_future()
+        queue.append(waiter)
+        try:
+            await waiter
+        except asyncio.CancelledError:
+            if not waiter.cancelled():
+                self.leave(workspace)
+                raise
+            self._open -= 1
+            if waiter in queue:
+                queue.remove(waiter)
+                if not queue:
+                    del self._queues[workspace]
+            raise
+
+    async def _refuse(self) -> NoReturn:
+        await self._refusing.acquire()
+        asyncio.get_running_loop().call_later(_REFUSAL_SECONDS, self._refusing.release)
+        raise RapportError(Reason.OVERLOADED)

@@ -1,0 +1,43 @@
+"""Calls that give up at any moment leave no place taken, and none waiting for good."""
+
+import asyncio
+import random
+from collections import Counter
+
+import pytest
+
+from rapport.admission import MOST_RUNNING, Admission
+from rapport.errors import RapportError
+
+
+@pytest.mark.parametrize("seed", range(3))
+async def test_places_are_kept_whole_through_cancellations_and_refusals(seed):
+    dice, most_open = random.Random(seed), 3 * MOST_RUNNING
+    admission, running, peaks, outcomes = Admission(most_open), Counter(), Counter(), Counter()
+
+    async def call(workspace, turns):
+        await admission.enter(workspace)
+        running[workspace] += 1
+        peaks[workspace] = max(peaks[workspace], running[workspace])
+        try:
+            for _ in range(turns):
+                await asyncio.sleep(0)
+        finally:
+            running[workspace] -= 1
+            admission.leave(workspace)
+
+    calls = []
+    for _ in range(150):
+        calls += [
+            asyncio.create_task(call(dice.randrange(2), dice.randrange(12))) for _ in range(16)
+        ]
+        for victim in dice.sample(calls[-300:], 4):
+            victim.cancel()
+        await asyncio.sleep(0)
+    async with asyncio.timeout(60):
+        outcomes.update(map(type, await asyncio.gather(*calls, return_exceptions=True)))
+
+    assert set(outcomes) == {type(None), asyncio.CancelledError, RapportError}
+    assert peaks == {0: MOST_RUNNING, 1: MOST_RUNNING}
+    assert admission.waiting == 0
+    await asyncio.gather(*(call(0, 1) for _ in range(most_open)))
