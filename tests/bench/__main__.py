@@ -4,7 +4,7 @@ import argparse
 from functools import partial
 from pathlib import Path
 
-from tests.bench import interfaces, pressure, rates, sizes
+from tests.bench import interfaces, latency, overload, rates, sizes
 from tests.bench.stage import set_stage
 
 PARTS = {
@@ -15,8 +15,8 @@ PARTS = {
     "growth": sizes.growth,
     "extremes": sizes.extremes,
     "telemetry": rates.telemetry,
-    "overload": pressure.overload,
-    "latency": pressure.latency,
+    "overload": overload.overload,
+    "latency": latency.latency,
     "memory": rates.memory,
 }
 

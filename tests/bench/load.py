@@ -6,6 +6,7 @@ for a few microseconds of work.
 """
 
 import asyncio
+import gc
 import statistics
 import struct
 import time
@@ -60,6 +61,8 @@ class Tally:
 
     seconds: float = 0
     failed: int = 0
+    unsent: int = 0
+    in_time: int = 0  # replies that came before the sending ended
     latencies: list = field(default_factory=list)
 
     @property
@@ -119,12 +122,13 @@ def drive(address, calls, seconds, *, in_flight=16, per_second=None):
     """Sends from the iterator `calls` until the time or the calls run out.
 
     It keeps `in_flight` calls open. With `per_second` it sends on a timetable instead, times each
-    call from when it was due, and counts one that finds `in_flight` open already as failed.
+    call from when it was due, and counts one that finds `in_flight` open already as unsent.
     """
-    return uvloop.run(_drive(address, calls, seconds, in_flight, per_second))
+    return uvloop.run(driving(address, calls, seconds, in_flight, per_second))
 
 
-async def _drive(address, calls, seconds, in_flight, per_second):
+async def driving(address, calls, seconds, in_flight, per_second=None):
+    gc.freeze()  # A pause of the generator's would count as the server's.
     tally = Tally()
     idle = asyncio.Event()
 
@@ -138,6 +142,7 @@ async def _drive(address, calls, seconds, in_flight, per_second):
         now = time.perf_counter()
         if succeeded:
             tally.latencies.append(now - due)
+            tally.in_time += now < end
         else:
             tally.failed += 1
         if not per_second or now >= end:
@@ -157,7 +162,7 @@ async def _drive(address, calls, seconds, in_flight, per_second):
                 if len(connection.started) < in_flight:
                     send_next(due)
                 else:
-                    tally.failed += 1
+                    tally.unsent += 1
             await asyncio.sleep(0.001)
         send_next(end)
     else:

@@ -41,7 +41,7 @@ class Stage:
         server = server or (self.floor if make_call is Traffic.empty else self.server)
         calls = self.traffic.prepared(lambda: make_call(self.traffic), count or self.calls)
         tally = drive(server.address, calls, seconds, **pace)
-        assert not tally.failed, f"{tally.failed} calls failed"
+        assert not tally.failed + tally.unsent, f"{tally.failed} failed, {tally.unsent} unsent"
         return tally
 
     def warm_up(self, server):

@@ -1,0 +1,119 @@
+"""Latency at half the top rate, with and without background work."""
+
+import csv
+import statistics
+import subprocess
+import sys
+import tempfile
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from rapport.turn_keys import first_turn_id_at
+from tests.bench.load import Tally
+from tests.bench.seed import member
+from tests.bench.stage import HOT_CALLS, print_table
+from tests.bench.traffic import Traffic
+from tests.support.databases import sql
+from tests.support.servers import RAPPORT, clean_environment, eventually
+
+_ROUNDS = 5
+_SECONDS = 2
+_MOST_OPEN = 500
+
+_EXPIRED_TURNS = """
+INSERT INTO turns (workspace_id, turn_id, message_key, agent_id, person_id, conversation, kind,
+                   thread_id, message_id, state, undreamed, send_time, token_expire_time)
+SELECT $1, $2::text || n, decode(md5(random()::text), 'hex'), 'omni', 'gone', 'old', 'direct', '',
+       n, 'whole', false, now() - interval '40 days', now() - interval '40 days'
+FROM generate_series(1, 1000000) n"""
+_IMPORTED = "SELECT count(*) FROM people WHERE workspace_id = $1 AND unit = 'moved'"
+_WORK_DONE = f"""
+SELECT (SELECT count(*) FROM dreams WHERE workspace_id = $1), ({_IMPORTED}),
+       (SELECT count(*) FROM turns WHERE workspace_id = $1 AND turn_id < $2)"""
+
+
+def latency(stage):
+    tops = [
+        {name: stage.load(call).rate for name, call in HOT_CALLS.items()} for _ in range(_ROUNDS)
+    ]
+    halves = {name: statistics.median(top[name] for top in tops) / 2 for name in HOT_CALLS}
+    # What the machine and the generator add by themselves.
+    halves["Empty handler"] = halves["GetSenderContext"]
+    quiet = _time_calls(stage, stage.server, halves)
+    with _background_work(stage) as server:
+        busy = _time_calls(stage, server, halves)
+    rows = [[name, f"{rate:,.0f}", *quiet[name], *busy[name]] for name, rate in halves.items()]
+    header = ["call", "calls/s", "median", "p99", "median, busy", "p99, busy"]
+    print_table("At half the top rate", header, rows)
+
+
+def _time_calls(stage, server, rates):
+    """The calls take turns, and the percentiles are of all rounds together."""
+    tallies = {name: Tally() for name in rates}
+    for _ in range(_ROUNDS):
+        for name, rate in rates.items():
+            tallies[name].latencies += stage.load(
+                HOT_CALLS.get(name, Traffic.empty),
+                server if name in HOT_CALLS else stage.floor,
+                count=int(rate * _SECONDS),
+                seconds=_SECONDS,
+                per_second=rate,
+                in_flight=_MOST_OPEN,
+            ).latencies
+    return {
+        name: [f"{tally.milliseconds(percentile):.1f} ms" for percentile in (50, 99)]
+        for name, tally in tallies.items()
+    }
+
+
+@contextmanager
+def _background_work(stage):
+    """A server that dreams, deletes expired turns, and imports the people who are calling."""
+    workspace, expired = stage.workspace, first_turn_id_at(1)
+    workspace.sql(_EXPIRED_TURNS, expired)
+    sql(workspace.database_url, "VACUUM ANALYZE turns")
+    with ExitStack() as stack:
+        enter = stack.enter_context
+        model = enter(_running([sys.executable, "-m", "tests.bench.model"], stdout=subprocess.PIPE))
+        flags = ("--model-url", model.stdout.readline().strip(), "--model", "scripted")
+        server = enter(stage.another_server(*flags, "--dream-quiet-time", "1s"))
+        file = Path(enter(tempfile.TemporaryDirectory()), "people.csv")
+        _write_directory(file, stage.traffic.people)
+        env = clean_environment(RAPPORT_ADDRESS=server.address, RAPPORT_KEY=workspace.credential)
+        command = [RAPPORT, "people", "import", file]
+        unheard = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        importer = enter(_running(command, env=env, **unheard))
+        eventually(
+            lambda: workspace.GetPerson(person_id=member(0).person_id).person.unit == "moved"
+        )
+
+        (before,) = workspace.sql(_WORK_DONE, expired + "z")
+        yield server
+        still_importing = importer.poll() is None
+        (after,) = workspace.sql(_WORK_DONE, expired + "z")
+    passes, people, turns = (abs(end - start) for start, end in zip(before, after, strict=True))
+    print(
+        f"\nBusy: {passes:,} Dreaming passes, {people:,} people imported, {turns:,} turns deleted."
+    )
+    if not (passes and still_importing and after[2]):
+        print("Some of that work ran out before the end.")
+    workspace.sql("DELETE FROM turns WHERE workspace_id = $1 AND turn_id < $2", expired + "z")
+    sql(workspace.database_url, "VACUUM ANALYZE turns")
+
+
+def _write_directory(path, count):
+    with path.open("w") as file:
+        writer = csv.writer(file)
+        writer.writerow(["person_id", "name", "job_title", "unit", "account:email"])
+        for person in map(member, range(count)):
+            email = f"{person.person_id}@example.org"
+            writer.writerow([person.person_id, person.name, person.job_title, "moved", email])
+
+
+@contextmanager
+def _running(command, **options):
+    with subprocess.Popen(command, text=True, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()

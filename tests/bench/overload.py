@@ -1,0 +1,54 @@
+"""One workspace offers five times the top rate, while another asks for a block now and then."""
+
+import asyncio
+from functools import partial
+
+import uvloop
+
+from tests.bench.load import driving
+from tests.bench.seed import member
+from tests.bench.stage import HOT_CALLS, print_table
+from tests.bench.traffic import Traffic
+from tests.support.workspaces import Workspace
+
+_SECONDS = 8
+# As many as the server allows on a connection by default. HTTP/2 holds back the rest.
+_STREAMS = 648
+_QUIET_PEOPLE = 100
+_QUIET_RATE = 50
+
+
+def overload(stage):
+    other = Workspace(stage.server)
+    other.UpsertPeople(people=map(member, range(_QUIET_PEOPLE)))
+    quiet = Traffic(other, _QUIET_PEOPLE)
+    rows = [
+        [name, str(connections), *_flood(stage, HOT_CALLS[name], connections, quiet)]
+        for name in ("GetSenderContext", "BeginTurn, direct")
+        for connections in (1, 4)
+    ]
+    header = ["call", "connections", "answered, of the top rate", "their p99", "refused a second"]
+    header += ["the other workspace: median", "p99"]
+    print_table("Offered five times the top rate", header, rows)
+
+
+def _flood(stage, make_call, connections, quiet):
+    address, top = stage.server.address, stage.load(make_call, count=3 * stage.calls).rate
+    calls = stage.traffic.prepared(partial(make_call, stage.traffic), int(2 * top * _SECONDS))
+    quiet_calls = quiet.prepared(quiet.sender_context, _QUIET_RATE * _SECONDS)
+
+    async def both():
+        share = 5 * top / connections
+        return await asyncio.gather(
+            driving(address, quiet_calls, _SECONDS, _STREAMS, _QUIET_RATE),
+            *(driving(address, calls, _SECONDS, _STREAMS, share) for _ in range(connections)),
+        )
+
+    other, *flood = uvloop.run(both())
+    assert not other.failed
+    return [
+        f"{sum(one.in_time for one in flood) / _SECONDS / top:.0%}",
+        f"{max(one.milliseconds(99) for one in flood):.0f} ms",
+        f"{sum(one.failed / one.seconds for one in flood):,.0f}",
+        *(f"{other.milliseconds(percentile):.0f} ms" for percentile in (50, 99)),
+    ]
