@@ -14,6 +14,8 @@ DECLARE
     v viewer;
     v_deactivated boolean;
     v_connector text;
+    v_message_key bytea;
+    v_is_struck boolean;
 BEGIN
     SELECT * INTO v_known FROM runs WHERE workspace_id = p_workspace AND run_id = p_run_id;
     IF v_known.root_id IS NOT NULL THEN
@@ -39,6 +41,14 @@ BEGIN
             PERFORM refuse('TURN_NOT_FOUND');
         ELSIF v_turn.is_bot THEN
             PERFORM refuse('INITIATOR_IS_BOT');
+        END IF;
+        SELECT t.message_key, m.state = 'text_removed' INTO v_message_key, v_is_struck
+        FROM turns t LEFT JOIN message_marks m
+            ON m.workspace_id = p_workspace AND m.message_key = t.message_key
+        WHERE t.workspace_id = p_workspace AND t.turn_id = p_turn_id;
+        -- Its message said what has been forgotten since, and there is no telling in which words.
+        IF v_is_struck AND p_title <> '' THEN
+            p_title := '[forgotten]';
         END IF;
     END IF;
     SELECT deactivated INTO v_deactivated FROM people
@@ -72,8 +82,7 @@ BEGIN
         kind, audience, scope)
     VALUES (
         p_workspace, p_run_id, p_run_id, p_person, p_project, p_title, p_deliver_conversation,
-        p_deliver_kind, p_deliver_thread, p_turn_id,
-        (SELECT message_key FROM turns WHERE workspace_id = p_workspace AND turn_id = p_turn_id),
+        p_deliver_kind, p_deliver_thread, p_turn_id, v_message_key,
         v.agent_id, v_turn.account_key, v.conversation, v.kind,
         CASE WHEN p_turn_id IS NOT NULL THEN audience_of(v.kind) END,
         scope_of(v.kind, v.agent_id, v.conversation))

@@ -59,6 +59,17 @@ def test_a_replay_does_not_restore_the_request_to_forget(workspace):
     assert columns_holding(workspace.database_url, words) == []
 
 
+def test_a_task_that_arrives_after_forgetting_does_not_bring_the_words_back(workspace):
+    source = workspace.turn("ann", text="I am job hunting. Polish my CV.")
+    other = workspace.turn("ann", text="Forget that, and book a room.")
+    other.Forget(fact_id=source.remember("is job hunting").id)
+
+    workspace.StartRun(run_id="late", turn_id=source.id, title="CV, as she is job hunting")
+    workspace.StartRun(run_id="other", turn_id=other.id, title="Book a room")
+
+    assert [run.title for run in workspace.block("ann").runs] == ["Book a room", "[forgotten]"]
+
+
 def test_forgetting_one_short_word_leaves_other_titles_alone(workspace):
     workspace.StartRun(run_id="r", turn_id=workspace.turn("ann", public()).id, title="Fix Python")
     turn = workspace.turn("ann")

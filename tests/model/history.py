@@ -320,6 +320,7 @@ class History:
             require(run.person in self.world.people, "TURN_NOT_FOUND")
             require(run.message not in self.world.retracted, "MESSAGE_RETRACTED")
             require(not run.person.deactivated, "INITIATOR_DEACTIVATED")
+            run.title = "[forgotten]" if run.message in self.world.struck else f"task {run_id}"
             self.world.runs.append(run)
 
         if agree(real, model)[0]:

@@ -77,7 +77,7 @@ class Readings:
             lines.append(f'- identity: unverified, goes by "{world.label(place)}"')
         lines += [f'- prefers to be called: "{name}"'] * bool(name)
         lines += ["- recent channel work:"] * bool(runs)
-        lines += [f"  - task {run_id} — running" for run_id in runs]
+        lines += [f"  - {run.title} — running" for run in runs]
         waiting = f"- {questions} question(s) are currently waiting for this sender's answer"
         lines += [waiting] * bool(questions)
         lines += ["- stored preferences and facts:"] * bool(shelves[0])
@@ -91,7 +91,7 @@ class Readings:
         ids = [one.person_id for one in (context.sender, *context.others)]
         same(ids, [one.person.id for one in (place, *others)], "its people")
         same(context.sender.label, world.label(place), "its label")
-        same([run.run_id for run in context.runs], runs, "its runs")
+        same([run.run_id for run in context.runs], [run.id for run in runs], "its runs")
         same(context.waiting_question_count, questions, "its count")
         same(context.may_offer_name, world.may_offer(place), "its offer")
         for shown, one in zip((context, *context.others), (place, *others), strict=True):

@@ -94,6 +94,7 @@ class Run(Place):
     id: str
     message: str | None
     destination: tuple | None  # a room and a kind
+    title: str = ""
 
 
 def audience_of(place):
@@ -205,7 +206,7 @@ class World:
 
     def listed_runs(self, place):
         return [
-            run.id
+            run
             for run in reversed(self.runs)
             if run.person is place.person
             and run.message not in {None, *self.retracted}
