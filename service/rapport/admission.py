@@ -11,18 +11,20 @@ from rapport.errors import RapportError, Reason
 MOST_RUNNING = 48
 # Past this many full queues in all, a workspace may have only one call open.
 _FULL_QUEUES = 4
-# A refusal costs half an answer. Past so many in so long they wait, so that callers who repeat at
-# once can't turn the worker's time into refusals.
-_REFUSALS, _REFUSAL_SECONDS = 200, 0.5
+# A refusal costs half an answer. After a burst a workspace's are spaced out, so that callers who
+# repeat at once can't turn the worker's time into refusals.
+_REFUSALS_A_SECOND = 400
+_REFUSAL_BURST_SECONDS = 0.5
+_SLOWEST_REFUSAL_SECONDS = 1
 
-# A worker that is never idle for this long may have a backlog inside grpc, and pauses to look.
-_IDLE_SECONDS = 0.0005
+# A worker that never has so few calls open for so long may have a backlog inside grpc.
+_FEW_CALLS, _LULL_SECONDS = 3, 0.0005
 _CALLS_UNTIL_PAUSE = 1000
 _CALLS_UNTIL_PAUSE_IN_BACKLOG = 256
 _TICK_SECONDS = 0.002
 _LONGEST_PAUSE_TICKS = 125
-# Fewer calls than this come and go in a tick once grpc holds none back.
-_TRICKLE = 4
+# Taking in calls only as fast as they could be served leaves the loop less busy than this.
+_IDLE_SHARE = 0.4
 
 
 class Admission:
@@ -30,11 +32,10 @@ class Admission:
         """`most_open` counts a workspace's running and waiting calls."""
         self._most_open = most_open
         self._open = 0
-        self._idle_since = 0.0
+        self._lull_start = 0.0
         self._running: dict[int, int] = {}
         self._queues: dict[int, deque[asyncio.Future[None]]] = {}
-        self._refusing = asyncio.Semaphore(_REFUSALS)
-        self._comings_and_goings = 0
+        self._last_refusals: dict[int, float] = {}
         self._calls_until_pause = _CALLS_UNTIL_PAUSE
         self._pause: asyncio.Task[None] | None = None
 
@@ -44,12 +45,11 @@ class Admission:
 
     async def enter(self, workspace: int) -> None:
         """Returns when the call may run. It must then `leave`."""
-        self._comings_and_goings += 1
         running, queue = self._running.get(workspace, 0), self._queues.get(workspace, ())
         crowded = self._open >= _FULL_QUEUES * self._most_open
         if running + len(queue) >= (1 if crowded else self._most_open):
-            await self._refuse()
-        if not self._open and time.monotonic() - self._idle_since > _IDLE_SECONDS:
+            await self._refuse(workspace)
+        if self._open <= _FEW_CALLS and time.monotonic() - self._lull_start > _LULL_SECONDS:
             self._calls_until_pause = _CALLS_UNTIL_PAUSE
         self._open += 1
         if queue or running >= (1 if self._pause else MOST_RUNNING):
@@ -58,13 +58,14 @@ class Admission:
             self._running[workspace] = running + 1
 
     def leave(self, workspace: int) -> None:
-        self._comings_and_goings += 1
         self._open -= 1
         if running := self._running.pop(workspace) - 1:
             self._running[workspace] = running
+        elif workspace not in self._queues:
+            self._last_refusals.pop(workspace, None)
         self._calls_until_pause -= 1
-        if not self._open:
-            self._idle_since = time.monotonic()
+        if self._open == _FEW_CALLS:
+            self._lull_start = time.monotonic()
         if self._pause:
             return
         if self._calls_until_pause <= 0:
@@ -79,9 +80,9 @@ class Admission:
         every few turns of the event loop, so it stays long while the turns are long.
         """
         for _ in range(_LONGEST_PAUSE_TICKS):
-            self._comings_and_goings = 0
+            work, start = time.thread_time(), time.monotonic()
             await asyncio.sleep(_TICK_SECONDS)
-            if self._comings_and_goings < _TRICKLE:
+            if time.thread_time() - work < _IDLE_SHARE * (time.monotonic() - start):
                 break
         self._pause = None
         has_backlog = self._open > 2 * MOST_RUNNING
@@ -117,7 +118,11 @@ class Admission:
                     del self._queues[workspace]
             raise
 
-    async def _refuse(self) -> NoReturn:
-        await self._refusing.acquire()
-        asyncio.get_running_loop().call_later(_REFUSAL_SECONDS, self._refusing.release)
+    async def _refuse(self, workspace: int) -> NoReturn:
+        now = time.monotonic()
+        last = max(self._last_refusals.get(workspace, 0), now - _REFUSAL_BURST_SECONDS)
+        due = min(last + 1 / _REFUSALS_A_SECOND, now + _SLOWEST_REFUSAL_SECONDS)
+        self._last_refusals[workspace] = due
+        if due > now:
+            await asyncio.sleep(due - now)
         raise RapportError(Reason.OVERLOADED)

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import os
 import socket
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
@@ -11,7 +12,7 @@ from functools import partial
 from starlette.types import ASGIApp
 
 from rapport.auth.keyring import REFRESH_PAUSE, Keyring
-from rapport.background import repeating, step_aside
+from rapport.background import repeating
 from rapport.calls import Calls
 from rapport.database import Database
 from rapport.dreaming.presence import dreaming_is_on
@@ -33,6 +34,8 @@ log = logging.getLogger(__name__)
 # Above the rows of a batch, which are freed by their counts and only slow the collector down.
 # But grpc leaves five objects of each call to it, and 20,000 hold the loop for 4 ms.
 _OBJECTS_BETWEEN_COLLECTIONS = 3_000
+# Below the workers, but not so far that it sits on a person's lock while the machine is busy.
+_DREAMER_NICENESS = 5
 
 
 @asynccontextmanager
@@ -85,12 +88,12 @@ async def dreaming(settings: Settings, database_url: str) -> AsyncIterator[None]
     from rapport.dreaming import worker
 
     assert settings.model_url and settings.model
-    step_aside()
     with exporting():
         async with (
             open_service(settings, database_url) as service,
             worker.dreaming(service, settings.model_url, settings.model),
         ):
+            os.nice(_DREAMER_NICENESS)
             yield
 
 

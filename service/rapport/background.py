@@ -2,12 +2,10 @@
 
 import asyncio
 import logging
-import os
 import random
-import sys
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from datetime import timedelta
 from typing import TypeVar
 
@@ -17,16 +15,7 @@ log = logging.getLogger(__name__)
 
 Place = TypeVar("Place")
 
-_NICENESS = 15
 _LONGEST_REST_SECONDS = 1
-
-
-def step_aside() -> None:
-    """From now on this process runs on what a server on the same machine leaves over."""
-    with suppress(OSError):  # A sandbox may forbid it.
-        os.nice(_NICENESS)
-        if sys.platform == "linux":  # Nice alone still makes a waking thread wait for a tick.
-            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 
 
 async def in_steps(

@@ -42,7 +42,9 @@ class Calls:
         self.service = service
         self._operations = operations
         self._telemetry = telemetry
-        self._admission = Admission(service.settings.max_queue + service.settings.pool_size)
+        most_open = service.settings.max_queue + service.settings.pool_size
+        # Slow calls queue apart, or a few dozen would take all of their workspace's places.
+        self._admission, self._slow_admission = Admission(most_open), Admission(most_open)
         metrics.observe_waiting_calls(self._admission)
         self._is_measured = bool(telemetry.tracer or telemetry.has_metrics)
         self._default_seconds = service.settings.default_deadline.total_seconds()
@@ -68,13 +70,14 @@ class Calls:
         """Runs any work as it would a call."""
         LANE.set(caller.workspace)
         seconds = _SLOW_CALL_SECONDS.get(name, self._default_seconds)
+        admission = self._slow_admission if name in _SLOW_CALL_SECONDS else self._admission
         try:
             async with _NO_TIMEOUT if has_deadline else asyncio.timeout(seconds):
-                await self._admission.enter(caller.workspace)
+                await admission.enter(caller.workspace)
                 try:
                     return await work()
                 finally:
-                    self._admission.leave(caller.workspace)
+                    admission.leave(caller.workspace)
         except RapportError:
             raise
         except TimeoutError:

@@ -43,7 +43,7 @@ async def children(
     keepers: list[asyncio.Task[None]] = []
     try:
         for failure in await asyncio.gather(*(child.start() for child in family)):
-            if failure:
+            if failure and not stop.is_set():
                 raise SetupError(failure)
         keepers = [asyncio.create_task(child.keep_alive(stop)) for child in family]
         yield [child.process.pid for child in family]
@@ -68,7 +68,12 @@ class _Child:
         """Returns once it works; with the cause, if it can't."""
         reports, reporter = _PROCESSES.Pipe(duplex=False)
         self.process = _PROCESSES.Process(target=_work, args=(self._job, reporter))
-        self.process.start()
+        # It inherits this, so that a Ctrl-C before it has its own handler prints no traceback.
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            self.process.start()
+        finally:
+            signal.signal(signal.SIGINT, handler)
         reporter.close()
         with reports:
             await _readable(reports.fileno())
@@ -88,6 +93,8 @@ class _Child:
             while failure := await self.start():
                 log.warning("%s can't start", self._name, extra={"fields": {"cause": failure}})
                 await asyncio.sleep(_RETRY_SECONDS)
+                if stop.is_set():
+                    return
             log.info("%s started", self._name, extra={"fields": {"pid": self.process.pid}})
 
 

@@ -1,4 +1,4 @@
-"""One workspace offers five times the top rate, while another asks for a block now and then."""
+"""One workspace offers up to five times the top rate, and another asks now and then."""
 
 import asyncio
 from functools import partial
@@ -23,22 +23,22 @@ def overload(stage):
     other.UpsertPeople(people=map(member, range(_QUIET_PEOPLE)))
     quiet = Traffic(other, _QUIET_PEOPLE)
     rows = [
-        [name, str(connections), *_flood(stage, HOT_CALLS[name], connections, quiet)]
+        [name, f"{times}×", str(links), *_flood(stage, HOT_CALLS[name], times, links, quiet)]
         for name in ("GetSenderContext", "BeginTurn, direct")
-        for connections in (1, 4)
+        for times, links in ((0.8, 1), (5, 1), (5, 4))
     ]
-    header = ["call", "connections", "answered, of the top rate", "their p99", "refused a second"]
+    header = ["call", "offered", "connections", "answered", "their p99", "refused a second"]
     header += ["the other workspace: median", "p99"]
-    print_table("Offered five times the top rate", header, rows)
+    print_table("Overload, in shares of the top rate", header, rows)
 
 
-def _flood(stage, make_call, connections, quiet):
+def _flood(stage, make_call, times, connections, quiet):
     address, top = stage.server.address, stage.load(make_call, count=3 * stage.calls).rate
-    calls = stage.traffic.prepared(partial(make_call, stage.traffic), int(2 * top * _SECONDS))
+    calls = stage.traffic.prepared(partial(make_call, stage.traffic), int(3 * top * _SECONDS))
     quiet_calls = quiet.prepared(quiet.sender_context, _QUIET_RATE * _SECONDS)
 
     async def both():
-        share = 5 * top / connections
+        share = times * top / connections
         return await asyncio.gather(
             driving(address, quiet_calls, _SECONDS, _STREAMS, _QUIET_RATE),
             *(driving(address, calls, _SECONDS, _STREAMS, share) for _ in range(connections)),

@@ -7,7 +7,10 @@ from contextlib import contextmanager
 
 import pytest
 
+from rapport.admission import MOST_RUNNING
 from rapport.dreaming.queue import BATCH, SCAN_PAGE
+from rapport.v1.dreams_pb2 import DreamRequest
+from rapport.v1.people_facts_pb2_grpc import PeopleFactsStub
 from tests.dreaming.scripted_model import http_error
 from tests.server.support import is_running
 from tests.support.collector import Collector
@@ -73,6 +76,21 @@ def test_a_killed_dreamer_is_replaced_and_none_outlives_its_server(
         assert is_running(started["pid"])
         server.process.kill()
         eventually(lambda: not is_running(started["pid"]))
+
+
+def test_waiting_dream_calls_take_no_places_from_turns(workspace, model):
+    model.stall()
+    workspace.turn("ann", text="I like tea.")
+    start = PeopleFactsStub(workspace.channel).Dream.future
+    metadata = [("authorization", f"Bearer {workspace.credential}")]
+
+    calls = [start(DreamRequest(), 120, metadata) for _ in range(MOST_RUNNING)]
+    eventually(lambda: model.stalled)
+
+    assert "Ann" in workspace.block("ann").text
+    assert not any(call.done() for call in calls)
+    model.resume.set()
+    assert {call.result().pending_message_count for call in calls} == {0}
 
 
 def test_ten_stalled_passes_leave_a_pool_of_two_free(own_database_url, endpoint, model):

@@ -1,9 +1,10 @@
 """`rapport people import` and `rapport facts import`."""
 
+import os
 import re
 import sys
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -110,11 +111,10 @@ def _run(
     as_json: bool,
     **conventions: Any,
 ) -> None:
-    from rapport.background import step_aside
     from rapport.imports.errors import FileError
     from rapport.imports.staging import Conventions
 
-    step_aside()
+    _step_aside()
     try:
         with closing(start(choices, Conventions(**conventions))) as job:
             # A wrong key or address shows at once, not after a long file.
@@ -131,6 +131,13 @@ def _run(
         raise click.ClickException(harmless(f"{error} Nothing was written.")) from None
     if job.remark_counts["error"]:
         sys.exit(1)
+
+
+def _step_aside() -> None:
+    """Checking a file takes a whole core, which a server on the same machine may need."""
+    if sys.platform == "linux":
+        with suppress(OSError):  # A sandbox may forbid it.
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 
 
 def _write(client: "Client", job: "Import") -> None:

@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 
 from rapport.background import in_steps
 from rapport.database import Queries
@@ -14,8 +15,9 @@ BATCH = 64
 
 # About a millisecond of a core.
 SCAN_PAGE = 32
-# Even so it finds conversations a hundred times faster than a model reads them.
-_REST_TO_WORK = 30
+# Then the next workspace has its turn. That is still far more than a model reads meanwhile.
+_PAGES_IN_A_VISIT = 32
+_REST_TO_WORK = 20
 _BEFORE_ALL: Sequence[str] = ("", "", "direct")
 
 # Looks at the next few conversations that have unread messages.
@@ -91,21 +93,27 @@ class Lease:
         return self.workspace, self.conversation, self.agent_id, self.kind
 
 
-async def enqueue_due(db: Queries, workspace: int, quiet_time: timedelta) -> timedelta:
-    """Returns the age of the oldest message that is due."""
-    longest = timedelta(0)
+class Scan:
+    """One workspace's round through its unread conversations, which may take several visits."""
 
-    async def step(after: Sequence[str]) -> Sequence[str] | None:
-        nonlocal longest
-        row = await db.fetchrow(_ENQUEUE_DUE, workspace, quiet_time, *after)
-        if row is None:
-            return None
-        age, *last, count = row
-        longest = max(longest, age or longest)
-        return last if count == SCAN_PAGE else None
+    def __init__(self, db: Queries, workspace: int, quiet_time: timedelta) -> None:
+        self._read_page = partial(db.fetchrow, _ENQUEUE_DUE, workspace, quiet_time)
+        self._after = _BEFORE_ALL
+        self._age_this_round = self._age_last_round = timedelta(0)
 
-    await in_steps(step, _BEFORE_ALL, _REST_TO_WORK)
-    return longest
+    async def enqueue_due(self) -> timedelta:
+        """Returns the age of the oldest message that is due."""
+        await in_steps(self._step, _PAGES_IN_A_VISIT, _REST_TO_WORK)
+        return max(self._age_this_round, self._age_last_round)
+
+    async def _step(self, pages_left: int) -> int | None:
+        age, *self._after, count = await self._read_page(*self._after) or (None, 0)
+        self._age_this_round = max(self._age_this_round, age or timedelta(0))
+        if count == SCAN_PAGE:
+            return pages_left - 1 or None
+        self._after = _BEFORE_ALL
+        self._age_last_round, self._age_this_round = self._age_this_round, timedelta(0)
+        return None
 
 
 @dataclass(frozen=True)

@@ -47,16 +47,18 @@ class _Worker:
         self._model = model
         self._interval = service.settings.dream_interval
         self._lease_time = max(4 * self._interval, _SHORTEST_LEASE)
+        self._scans: dict[int, queue.Scan] = {}
 
     async def announce(self) -> None:
         await presence.announce(self._service.db, self._lease_time)
 
     async def scan(self) -> None:
         db, quiet_time = self._service.db, self._service.settings.dream_quiet_time
-        ages = [
-            await queue.enqueue_due(db, workspace, quiet_time)
+        self._scans = {
+            workspace: self._scans.get(workspace) or queue.Scan(db, workspace, quiet_time)
             for (workspace,) in await db.fetch("SELECT workspace_id FROM workspaces")
-        ]
+        }
+        ages = [await scan.enqueue_due() for scan in self._scans.values()]
         history.QUEUE_AGE.set(max(ages, default=timedelta(0)).total_seconds())
 
     async def drain(self) -> None:

@@ -1,8 +1,8 @@
 """Imports the directory."""
 
+import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import partial
 from typing import Any, cast
 
 from google.protobuf.field_mask_pb2 import FieldMask
@@ -21,8 +21,10 @@ from rapport.people.records import read_record
 from rapport.v1.people_facts_pb2 import UpsertPeopleResponse
 from rapport.v1.resources_pb2 import Person
 
-# Well under the limit, so that no batch holds a core or its rows for long.
-_BATCH_PEOPLE = 60
+# Well under the limit, so that no batch holds a core or its rows for long. A busy server takes
+# its time over a batch, and then gets small ones.
+_BATCH_PEOPLE, _SMALL_BATCH_PEOPLE = 200, 24
+_BUSY_SECONDS_EACH = 0.0015
 _BATCH_BYTES = 2**20
 # The server writes one batch while it checks the next.
 _CALLS_IN_FLIGHT = 2
@@ -61,6 +63,7 @@ class PeopleImport(Import):
         self._clears = empty_cells == "clear"
         self._fields_in_doubt = () if empty_cells else _RIGHTS
         self.written = Counter(created=0, updated=0, stale=0)
+        self._batch_people = _SMALL_BATCH_PEOPLE
 
     def look_up(self, client: Client, progress: Progress) -> None:
         for stored in self._people_in_doubt(client):
@@ -89,7 +92,17 @@ class PeopleImport(Import):
                     raise
 
     def write(self, client: Client, progress: Progress) -> None:
-        send = partial(_send, client, self._skip_erased)
+        start = time.monotonic()
+        client.list_people(page_size=1)
+        round_trip = time.monotonic() - start
+
+        def send(batch: _Batch) -> UpsertPeopleResponse:
+            start = time.monotonic()
+            done = _send(client, self._skip_erased, batch)
+            is_busy = time.monotonic() - start > 2 * round_trip + _BUSY_SECONDS_EACH * len(batch)
+            self._batch_people = _SMALL_BATCH_PEOPLE if is_busy else _BATCH_PEOPLE
+            return done
+
         for done in in_parallel(send, self._batches(), _CALLS_IN_FLIGHT):
             counts = Counter(
                 created=done.created_count, updated=done.updated_count, stale=done.stale_count
@@ -146,7 +159,7 @@ class PeopleImport(Import):
         for emptied, record in self._db.execute("SELECT emptied, record FROM people ORDER BY line"):
             batch.append((emptied, record))
             size += len(record)
-            if len(batch) == _BATCH_PEOPLE or size > _BATCH_BYTES:
+            if len(batch) >= self._batch_people or size > _BATCH_BYTES:
                 yield batch
                 batch, size = [], 0
         if batch:

@@ -1,9 +1,12 @@
 """Writes the directory: members, and which accounts are theirs."""
 
+import asyncio
 import json
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from itertools import islice
+from typing import Any, TypeVar
 
 from rapport.auth.access import authorize
 from rapport.auth.callers import Caller
@@ -14,8 +17,15 @@ from rapport.people.records import FIELDS, Record, check_batch, read_mask, read_
 from rapport.people.words import indexed, name_words
 from rapport.search.terms import title_terms
 from rapport.service import Service, operation
-from rapport.slicing import Slicer
 from rapport.v1 import people_facts_pb2 as pb
+
+Item = TypeVar("Item")
+
+# Under a millisecond of the event loop, or of a core of the database. A whole request would hold
+# either for tens of milliseconds, with turns waiting.
+_SLICE = 12
+# These pace an import on a busy worker. They all come before the first lock.
+_PAUSE_SECONDS, _MOST_PAUSES = 0.05, 10
 
 _STORED_PEOPLE = f"""
 SELECT person_id, update_time, {", ".join(FIELDS)} FROM people
@@ -94,12 +104,14 @@ async def upsert_people(
     workspace = caller.workspace
     check_batch(request)
     mask = read_mask(request)
-    slicer = Slicer(service.db)
-    records = [
-        read_record(service.keyring, workspace, person, f"people[{place}]", mask)
-        async for some in slicer.slices(enumerate(request.people))
-        for place, person in some
-    ]
+    records = []
+    for number, some in enumerate(_slices(enumerate(request.people))):
+        records += [
+            read_record(service.keyring, workspace, person, f"people[{place}]", mask)
+            for place, person in some
+        ]
+        gives_way = service.db.is_busy and len(some) == _SLICE and number < _MOST_PAUSES
+        await asyncio.sleep(_PAUSE_SECONDS if gives_way else 0)
 
     async with service.db.transaction() as tx:
         # One directory write at a time, since accounts move between people.
@@ -107,9 +119,9 @@ async def upsert_people(
             "SELECT 1 FROM workspaces WHERE workspace_id = $1 FOR NO KEY UPDATE", workspace
         )
         changes, erased = await _news(tx, workspace, records, request.skip_erased)
-        async for people in slicer.slices(_person_json(workspace, change) for change in changes):
+        for people in _slices(_person_json(workspace, change) for change in changes):
             await tx.execute(_WRITE_PEOPLE, workspace, people)
-        await _assign_accounts(tx, slicer, workspace, changes, replace="accounts" in mask)
+        await _assign_accounts(tx, workspace, changes, replace="accounts" in mask)
         await operator.record(
             tx, "UpsertPeople", records[0].person_id if len(records) == 1 else None
         )
@@ -121,6 +133,12 @@ async def upsert_people(
         stale_count=len(records) - len(changes) - len(erased),
         erased_person_ids=erased,
     )
+
+
+def _slices(items: Iterable[Item]) -> Iterator[list[Item]]:
+    rest = iter(items)
+    while some := list(islice(rest, _SLICE)):
+        yield some
 
 
 async def _news(
@@ -168,7 +186,7 @@ def _person_json(workspace: int, change: _Change) -> str:
 
 
 async def _assign_accounts(
-    tx: Transaction, slicer: Slicer, workspace: int, changes: list[_Change], *, replace: bool
+    tx: Transaction, workspace: int, changes: list[_Change], *, replace: bool
 ) -> None:
     claimants = {key: change for change in changes for key in change.claims}
     replacing = [change.record.person_id for change in changes if replace]
@@ -187,7 +205,7 @@ async def _assign_accounts(
         else:
             await tx.execute("SELECT release_account($1, $2)", workspace, key)
 
-    async for some in slicer.slices(claimants.items()):
+    for some in _slices(claimants.items()):
         if known := [_claim_json(key, change) for key, change in some if key in kept]:
             await tx.execute(_RECLAIM_ACCOUNTS, workspace, known)
             await tx.execute(_RELABEL_ACCOUNTS, workspace, known)
