@@ -1,23 +1,22 @@
 """Latency at half the top rate, with and without background work."""
 
 import csv
-import statistics
 import subprocess
 import sys
 import tempfile
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
 from rapport.turn_keys import first_turn_id_at
-from tests.bench.load import Tally
+from tests.bench.load import drive
 from tests.bench.seed import member
 from tests.bench.stage import HOT_CALLS, print_table
 from tests.bench.traffic import Traffic
 from tests.support.databases import sql
 from tests.support.servers import RAPPORT, clean_environment, eventually
 
-_ROUNDS = 5
-_SECONDS = 2
+_SECONDS = 10
 _MOST_OPEN = 500
 
 _EXPIRED_TURNS = """
@@ -33,37 +32,37 @@ SELECT (SELECT count(*) FROM dreams WHERE workspace_id = $1), ({_IMPORTED}),
 
 
 def latency(stage):
-    tops = [
-        {name: stage.load(call).rate for name, call in HOT_CALLS.items()} for _ in range(_ROUNDS)
-    ]
-    halves = {name: statistics.median(top[name] for top in tops) / 2 for name in HOT_CALLS}
+    rates = {name: stage.top_rate(call) / 2 for name, call in HOT_CALLS.items()}
     # What the machine and the generator add by themselves.
-    halves["Empty handler"] = halves["GetSenderContext"]
-    quiet = _time_calls(stage, stage.server, halves)
+    rates["Empty handler"] = rates["GetSenderContext"]
+    quiet = _time_calls(stage, stage.server, rates, _prepare(stage, rates))
+    calls = _prepare(stage, rates)
     with _background_work(stage) as server:
-        busy = _time_calls(stage, server, halves)
-    rows = [[name, f"{rate:,.0f}", *quiet[name], *busy[name]] for name, rate in halves.items()]
+        busy = _time_calls(stage, server, rates, calls)
+    rows = [[name, f"{rate:,.0f}", *quiet[name], *busy[name]] for name, rate in rates.items()]
     header = ["call", "calls/s", "median", "p99", "median, busy", "p99, busy"]
     print_table("At half the top rate", header, rows)
 
 
-def _time_calls(stage, server, rates):
-    """The calls take turns, and the percentiles are of all rounds together."""
-    tallies = {name: Tally() for name in rates}
-    for _ in range(_ROUNDS):
-        for name, rate in rates.items():
-            tallies[name].latencies += stage.load(
-                HOT_CALLS.get(name, Traffic.empty),
-                server if name in HOT_CALLS else stage.floor,
-                count=int(rate * _SECONDS),
-                seconds=_SECONDS,
-                per_second=rate,
-                in_flight=_MOST_OPEN,
-            ).latencies
+def _prepare(stage, rates):
+    """All at once, since an import speeds up in any gap between the calls."""
+    traffic = stage.traffic
     return {
-        name: [f"{tally.milliseconds(percentile):.1f} ms" for percentile in (50, 99)]
-        for name, tally in tallies.items()
+        name: traffic.prepared(
+            partial(HOT_CALLS.get(name, Traffic.empty), traffic), int(rate * _SECONDS)
+        )
+        for name, rate in rates.items()
     }
+
+
+def _time_calls(stage, server, rates, calls):
+    cells = {}
+    for name, rate in rates.items():
+        address = (server if name in HOT_CALLS else stage.floor).address
+        tally = drive(address, calls[name], _SECONDS, per_second=rate, in_flight=_MOST_OPEN)
+        assert not tally.failed + tally.unsent, f"{name}: some calls got no answer"
+        cells[name] = [f"{tally.milliseconds(percentile):.1f} ms" for percentile in (50, 99)]
+    return cells
 
 
 @contextmanager

@@ -33,7 +33,7 @@ def overload(stage):
 
 
 def _flood(stage, make_call, times, connections, quiet):
-    address, top = stage.server.address, stage.load(make_call, count=3 * stage.calls).rate
+    address, top = stage.server.address, stage.top_rate(make_call)
     calls = stage.traffic.prepared(partial(make_call, stage.traffic), int(3 * top * _SECONDS))
     quiet_calls = quiet.prepared(quiet.sender_context, _QUIET_RATE * _SECONDS)
 

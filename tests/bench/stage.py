@@ -44,6 +44,9 @@ class Stage:
         assert not tally.failed + tally.unsent, f"{tally.failed} failed, {tally.unsent} unsent"
         return tally
 
+    def top_rate(self, make_call):
+        return statistics.median(self.load(make_call, in_flight=64).rate for _ in range(3))
+
     def warm_up(self, server):
         self.load(Traffic.sender_context, server, count=min(_WARM_UP_CALLS, self.traffic.people))
         for make_call in HOT_CALLS.values():
