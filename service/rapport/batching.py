@@ -21,8 +21,6 @@ _FULL = 7
 _MOST_READS = 20
 # While grpc has calls waiting, the next one reaches us within this many turns of the event loop.
 _QUIET_TURNS = 12
-# Behind a batch of fewer writes than this, the worker is far from its limit.
-_CROWD = 5
 # Batches go one at a time, unless one takes longer than this. Any less, and a mere hiccup opens
 # connections, whose first statements are slower still.
 _SLOW_SECONDS = 0.015
@@ -74,8 +72,9 @@ class Batcher:
     async def _settle(self, query: str, batch: _Batch, ahead: _Batch | None, writes: bool) -> None:
         if ahead:
             await ahead.out_of_the_way.wait()
-        # To gather more is to let the batch ahead render first, while Postgres stands idle.
-        if not (writes and ahead and len(ahead.calls) < _CROWD):
+        # To gather more is to let the batch ahead render first, while Postgres stands idle. For
+        # writes, Postgres is the slower of the two.
+        if not (writes and ahead):
             await _gather(batch)
         batch.is_sent = True
         results = list(batch.calls)

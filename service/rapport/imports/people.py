@@ -22,9 +22,10 @@ from rapport.v1.people_facts_pb2 import UpsertPeopleResponse
 from rapport.v1.resources_pb2 import Person
 
 # Well under the limit, so that no batch holds a core or its rows for long. A busy server takes
-# its time over a batch, and then gets small ones.
+# its time over a batch, and then gets small ones until it has been quiet for a while.
 _BATCH_PEOPLE, _SMALL_BATCH_PEOPLE = 200, 24
 _BUSY_SECONDS_EACH = 0.0015
+_QUIET_SECONDS = 0.5
 _BATCH_BYTES = 2**20
 # The server writes one batch while it checks the next.
 _CALLS_IN_FLIGHT = 2
@@ -92,15 +93,19 @@ class PeopleImport(Import):
                     raise
 
     def write(self, client: Client, progress: Progress) -> None:
-        start = time.monotonic()
+        last_busy = time.monotonic()
         client.list_people(page_size=1)
-        round_trip = time.monotonic() - start
+        round_trip = time.monotonic() - last_busy
 
         def send(batch: _Batch) -> UpsertPeopleResponse:
+            nonlocal last_busy
             start = time.monotonic()
             done = _send(client, self._skip_erased, batch)
-            is_busy = time.monotonic() - start > 2 * round_trip + _BUSY_SECONDS_EACH * len(batch)
-            self._batch_people = _SMALL_BATCH_PEOPLE if is_busy else _BATCH_PEOPLE
+            now = time.monotonic()
+            if now - start > 2 * round_trip + _BUSY_SECONDS_EACH * len(batch):
+                last_busy = now
+            is_quiet = now - last_busy > _QUIET_SECONDS
+            self._batch_people = _BATCH_PEOPLE if is_quiet else _SMALL_BATCH_PEOPLE
             return done
 
         for done in in_parallel(send, self._batches(), _CALLS_IN_FLIGHT):

@@ -11,7 +11,7 @@ from rapport.turn_keys import first_turn_id_at
 # About a millisecond of a core.
 BATCH = 64
 # Leaves the database to the calls most of the time, and still clears thousands of rows a second.
-_REST_TO_WORK = 7
+_REST_TO_WORK = 12
 
 
 def _batch(table: str, key: str, age: str, only: str = "true", change: str = "") -> str:
