@@ -80,9 +80,9 @@ def every_call(stage):
 
 def interfaces(stage):
     with stage.another_server() as server:
-        rows = [*_client(stage, server), *_mcp(stage, server), *_pages(stage, server)]
+        rows = [*_client(stage, server), *use_mcp(stage, server), *use_pages(stage, server)]
         rows.append(
-            ["The worker, with the pages and MCP loaded", f"{megabytes(server.process):.0f} MB"]
+            ["The worker, with the pages and MCP loaded", f"{megabytes(server.process.pid):.0f} MB"]
         )
         rows += _command_line(stage, server)
     print_table("Interfaces", ["what", "median"], rows)
@@ -103,7 +103,7 @@ def _client(stage, server):
     yield ["Client: a sender block", f"{ours:.2f} ms, {ratio:.2f} times a raw stub"]
 
 
-def _mcp(stage, server):
+def use_mcp(stage, server):
     token = stage.workspace.turn(speaker(0)).credential
     headers = {"authorization": f"Bearer {token}", "accept": "application/json, text/event-stream"}
     with httpx2.Client(base_url=server.serving["web"], headers=headers, trust_env=False) as http:
@@ -118,7 +118,7 @@ def _mcp(stage, server):
         yield ["MCP: recall", f"{median_ms(lambda n: use('recall', query='tea')):.1f} ms"]
 
 
-def _pages(stage, server):
+def use_pages(stage, server):
     with Http(server) as http:
         http.sign_in(stage.workspace.credential)
 
@@ -140,7 +140,7 @@ def _command_line(stage, server):
         peak = 0
         with subprocess.Popen([RAPPORT, *words], env=env, **quiet) as process:
             while process.poll() is None:
-                peak = max(peak, megabytes(process))
+                peak = max(peak, megabytes(process.pid))
                 time.sleep(0.005)
         assert process.returncode == 0
         return peak

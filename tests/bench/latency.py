@@ -11,7 +11,7 @@ from pathlib import Path
 from rapport.turn_keys import first_turn_id_at
 from tests.bench.load import drive
 from tests.bench.seed import member
-from tests.bench.stage import HOT_CALLS, print_table
+from tests.bench.stage import HOT_CALLS, megabytes, print_table
 from tests.bench.traffic import Traffic
 from tests.support.databases import sql
 from tests.support.servers import RAPPORT, clean_environment, eventually
@@ -33,13 +33,21 @@ SELECT (SELECT count(*) FROM dreams WHERE workspace_id = $1), ({_IMPORTED}),
 
 def latency(stage):
     rates = {name: stage.top_rate(call) / 2 for name, call in HOT_CALLS.items()}
-    # What the machine and the generator add by themselves.
-    rates["Empty handler"] = rates["GetSenderContext"]
-    quiet = _time_calls(stage, stage.server, rates, _prepare(stage, rates))
+    quiet = _time_calls(stage.server, rates, _prepare(stage, rates))
     calls = _prepare(stage, rates)
     with _background_work(stage) as server:
-        busy = _time_calls(stage, server, rates, calls)
+        busy = _time_calls(server, rates, calls)
     rows = [[name, f"{rate:,.0f}", *quiet[name], *busy[name]] for name, rate in rates.items()]
+    # What the machine and the generator add by themselves.
+    rate = rates["GetSenderContext"]
+    empty = stage.load(
+        Traffic.empty,
+        count=int(rate * _SECONDS),
+        seconds=_SECONDS,
+        per_second=rate,
+        in_flight=_MOST_OPEN,
+    )
+    rows.append(["Empty handler", f"{rate:,.0f}", *_percentiles(empty), "", ""])
     header = ["call", "calls/s", "median", "p99", "median, busy", "p99, busy"]
     print_table("At half the top rate", header, rows)
 
@@ -48,21 +56,22 @@ def _prepare(stage, rates):
     """All at once, since an import speeds up in any gap between the calls."""
     traffic = stage.traffic
     return {
-        name: traffic.prepared(
-            partial(HOT_CALLS.get(name, Traffic.empty), traffic), int(rate * _SECONDS)
-        )
+        name: traffic.prepared(partial(HOT_CALLS[name], traffic), int(rate * _SECONDS))
         for name, rate in rates.items()
     }
 
 
-def _time_calls(stage, server, rates, calls):
+def _time_calls(server, rates, calls):
     cells = {}
     for name, rate in rates.items():
-        address = (server if name in HOT_CALLS else stage.floor).address
-        tally = drive(address, calls[name], _SECONDS, per_second=rate, in_flight=_MOST_OPEN)
+        tally = drive(server.address, calls[name], _SECONDS, per_second=rate, in_flight=_MOST_OPEN)
         assert not tally.failed + tally.unsent, f"{name}: some calls got no answer"
-        cells[name] = [f"{tally.milliseconds(percentile):.1f} ms" for percentile in (50, 99)]
+        cells[name] = _percentiles(tally)
     return cells
+
+
+def _percentiles(tally):
+    return [f"{tally.milliseconds(percentile):.1f} ms" for percentile in (50, 99)]
 
 
 @contextmanager
@@ -88,6 +97,7 @@ def _background_work(stage):
 
         (before,) = workspace.sql(_WORK_DONE, expired + "z")
         yield server
+        print(f"\nThe dreamer holds {megabytes(server.serving['dreamer']):.0f} MB.")
         still_importing = importer.poll() is None
         (after,) = workspace.sql(_WORK_DONE, expired + "z")
     passes, people, turns = (abs(end - start) for start, end in zip(before, after, strict=True))

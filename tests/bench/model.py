@@ -5,7 +5,7 @@ import time
 
 from tests.dreaming.scripted_model import Endpoint
 
-_ANSWER_SECONDS = 0.2
+_ANSWER_SECONDS = 1
 
 if __name__ == "__main__":
     model = Endpoint()

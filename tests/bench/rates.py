@@ -6,10 +6,12 @@ import subprocess
 import tempfile
 import time
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from tests.bench import floor
 from tests.bench.chart import write_chart
+from tests.bench.interfaces import use_mcp, use_pages
 from tests.bench.load import grpc_body
 from tests.bench.stage import HOT_CALLS, megabytes, print_table
 from tests.bench.traffic import Traffic
@@ -47,7 +49,7 @@ def rates(stage, chart=None):
             cells[name].append(f"{load(count=1000, in_flight=1).milliseconds(50):.2f} ms")
     columns = [column for count in IN_FLIGHT for column in (f"calls/s, {count} in flight", "share")]
     print_table("Rates", ["call", *columns, "one at a time"], cells.values())
-    print(f"\nThe worker holds {megabytes(stage.server.process):.0f} MB.")
+    print(f"\nThe worker holds {megabytes(stage.server.process.pid):.0f} MB.")
     if chart:
         del shares["Empty handler on uvloop"]
         write_chart(chart, shares)
@@ -97,7 +99,7 @@ def telemetry(stage):
                     for _ in range(2 * ROUNDS)
                 ]
                 cost = 1 - statistics.median(ratios)
-                rows.append([name, f"{cost:.0%}", f"{megabytes(exporting.process):.0f} MB"])
+                rows.append([name, f"{cost:.0%}", f"{megabytes(exporting.process.pid):.0f} MB"])
         assert collector.trace_exports and collector.metric_exports
     print_table("Exported traces and metrics", ["sampling", "rate lost", "worker"], rows)
 
@@ -109,5 +111,12 @@ def memory(stage):
             reads = make_call in (Traffic.sender_context, Traffic.run_context)
             stage.load(make_call, count=44_000 if reads else 4_000)
         if tenth in (1, 5, 10):
-            rows.append([f"{tenth * 100_000:,}", f"{megabytes(stage.server.process):.1f} MB"])
+            rows.append([f"{tenth * 100_000:,}", f"{megabytes(stage.server.process.pid):.1f} MB"])
+    with Collector() as collector, stage.another_server(env=collector.env) as server:
+        list(chain(use_pages(stage, server), use_mcp(stage, server)))
+        for make_call in HOT_CALLS.values():
+            stage.load(make_call, server)
+        rows.append(
+            ["with telemetry, the pages and MCP", f"{megabytes(server.process.pid):.1f} MB"]
+        )
     print_table(f"Memory over {time.monotonic() - start:.0f} s", ["calls", "worker"], rows)

@@ -74,9 +74,9 @@ def set_stage(people, calls, cluster_url=None):
         yield stage
 
 
-def megabytes(process):
+def megabytes(pid):
     """Resident memory, by Linux's account."""
-    pages = int(Path(f"/proc/{process.pid}/statm").read_text().split()[1])
+    pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
     return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 
