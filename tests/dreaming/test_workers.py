@@ -4,17 +4,19 @@ import os
 import signal
 import subprocess
 from contextlib import contextmanager
+from datetime import timedelta
 
 import pytest
 
 from rapport.admission import MOST_RUNNING
+from rapport.dreaming import queue
 from rapport.dreaming.queue import BATCH, SCAN_PAGE
 from rapport.v1.dreams_pb2 import DreamRequest
 from rapport.v1.people_facts_pb2_grpc import PeopleFactsStub
 from tests.dreaming.scripted_model import http_error
 from tests.server.support import is_running
 from tests.support.collector import Collector
-from tests.support.databases import sql
+from tests.support.databases import on_database, sql
 from tests.support.servers import RAPPORT, Server, clean_environment, eventually
 from tests.support.workspaces import Workspace, ago, group, refused, texts
 
@@ -57,6 +59,25 @@ def test_every_page_of_conversations_is_taken_up(workspace):
 
     eventually(lambda: len(dreamed()) >= 2 * SCAN_PAGE, 120)
     assert dreamed() == {(f"b{n}", agent) for n in range(SCAN_PAGE) for agent in ("coach", "sales")}
+
+
+def test_a_scan_goes_on_where_its_last_visit_ended(own_database_url, monkeypatch):
+    monkeypatch.setattr(queue, "_PAGES_IN_A_VISIT", 1)
+    with Server(own_database_url) as server:
+        workspace = Workspace(server)
+        for number in range(SCAN_PAGE + 3):
+            sent = {"send_time": ago(hours=1 if number else 5)}
+            workspace.turn("ann", group(f"g{number:03}"), message=sent, note_only=True)
+
+    async def visits(db):
+        scan = queue.Scan(db, workspace.id, timedelta(minutes=10))
+        count = "SELECT count(*) FROM dream_queue"
+        return [
+            (await scan.enqueue_due() // timedelta(hours=1), await db.fetchval(count))
+            for _ in range(2)
+        ]
+
+    assert on_database(own_database_url, visits) == [(5, SCAN_PAGE), (5, SCAN_PAGE + 3)]
 
 
 def test_a_killed_dreamer_is_replaced_and_none_outlives_its_server(
