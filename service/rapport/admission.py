@@ -17,8 +17,9 @@ _REFUSALS_A_SECOND = 400
 _REFUSAL_BURST_SECONDS = 0.5
 _SLOWEST_REFUSAL_SECONDS = 1
 
-# A worker that never has so few calls open for so long may have a backlog inside grpc.
-_FEW_CALLS, _LULL_SECONDS = 3, 0.0005
+# A lull is time that the loop sleeps with so few calls open. A worker that has less of it than
+# this for each call may have a backlog inside grpc.
+_FEW_CALLS, _LULL_SECONDS_EACH = 3, 0.00005
 _CALLS_UNTIL_PAUSE = 1000
 _CALLS_UNTIL_PAUSE_IN_BACKLOG = 256
 _TICK_SECONDS = 0.002
@@ -27,12 +28,17 @@ _LONGEST_PAUSE_TICKS = 125
 _IDLE_SHARE = 0.4
 
 
+def _seconds_asleep() -> float:
+    """A clock that stands still while this thread works."""
+    return time.monotonic() - time.thread_time()
+
+
 class Admission:
     def __init__(self, most_open: int) -> None:
         """`most_open` counts a workspace's running and waiting calls."""
         self._most_open = most_open
         self._open = 0
-        self._lull_start = 0.0
+        self._lull_start = _seconds_asleep()
         self._running: dict[int, int] = {}
         self._queues: dict[int, deque[asyncio.Future[None]]] = {}
         self._last_refusals: dict[int, float] = {}
@@ -49,10 +55,10 @@ class Admission:
         crowded = self._open >= _FULL_QUEUES * self._most_open
         if running + len(queue) >= (1 if crowded else self._most_open):
             await self._refuse(workspace)
-        if self._open <= _FEW_CALLS and time.monotonic() - self._lull_start > _LULL_SECONDS:
-            self._calls_until_pause = _CALLS_UNTIL_PAUSE
+        if self._open <= _FEW_CALLS:
+            self._count_lull()
         self._open += 1
-        if queue or running >= (1 if self._pause else MOST_RUNNING):
+        if queue or self._pause or running >= MOST_RUNNING:
             await self._wait(workspace)
         else:
             self._running[workspace] = running + 1
@@ -65,7 +71,7 @@ class Admission:
             self._last_refusals.pop(workspace, None)
         self._calls_until_pause -= 1
         if self._open == _FEW_CALLS:
-            self._lull_start = time.monotonic()
+            self._lull_start = _seconds_asleep()
         if self._pause:
             return
         if self._calls_until_pause <= 0:
@@ -73,8 +79,13 @@ class Admission:
         elif workspace in self._queues:
             self._start_waiting_calls(workspace)
 
+    def _count_lull(self) -> None:
+        start, self._lull_start = self._lull_start, _seconds_asleep()
+        earned = round((self._lull_start - start) / _LULL_SECONDS_EACH)
+        self._calls_until_pause = min(self._calls_until_pause + earned, _CALLS_UNTIL_PAUSE)
+
     async def _take_in_backlog(self) -> None:
-        """Starts no call of a busy workspace, until grpc has handed over all that it holds.
+        """Starts no call until grpc has handed over all that it holds.
 
         grpc keeps one line for all workspaces and the health checks. It hands over one call in
         every few turns of the event loop, so it stays long while the turns are long.

@@ -47,5 +47,5 @@ def test_others_overtake_a_flood_whose_excess_is_refused(database_url):
         tally = tally.result()
 
     # In one line for all, each would wait for every open call.
-    assert [statistics.median(counts) < OPEN / 2 for counts in waited_for] == [True, True]
+    assert [statistics.median(counts) < 0.8 * OPEN for counts in waited_for] == [True, True]
     assert 0 < tally.failed < len(tally.latencies)
