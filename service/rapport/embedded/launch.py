@@ -12,6 +12,10 @@ from rapport.embedded.folder import DataFolder
 from rapport.embedded.locks import locked
 from rapport.embedded.programs import BIN_VARIABLE
 
+# Changing the user takes a real fork. grpc would restart its threads in the child, and they now
+# and then crash it before it has started the program. Read when the first channel or server opens.
+os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"
+
 
 def hand_over(path: Path) -> None:
     """Gives a folder of root's to the account that will run PostgreSQL."""
