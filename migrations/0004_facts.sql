@@ -22,8 +22,19 @@ CREATE TABLE facts (
     terms text NOT NULL, -- what search matches, joined by spaces
     embedding_model text,
     embedding bytea,
+    -- What a block needs of it, as one value: sending each field costs more than finding the row.
+    -- No part can hold a tab or a line feed.
+    line text NOT NULL GENERATED ALWAYS AS (
+        person_id || E'\t' || encode(text_key, 'base64')
+        || CASE kind WHEN 'preference' THEN E'\tp' WHEN 'communication_style' THEN E'\tc'
+                     WHEN 'background' THEN E'\tb' END
+        || CASE basis WHEN 'stated' THEN E'\ts' WHEN 'observed' THEN E'\to' END
+        || CASE audience WHEN 'private' THEN E'\tp' WHEN 'conversation' THEN E'\tc'
+                         WHEN 'workspace' THEN E'\tw' END
+        || E'\t' || fact_id || E'\t' || text) STORED,
     fits_index boolean NOT NULL GENERATED ALWAYS AS (
-        embedding IS NULL AND octet_length(person_id || scope || text || terms) < 2000) STORED,
+        embedding IS NULL AND octet_length(person_id || person_id || scope || text || terms) < 2000
+    ) STORED,
     PRIMARY KEY (workspace_id, fact_id),
     CONSTRAINT facts_by_person UNIQUE (workspace_id, person_id, text_key, audience, scope),
     FOREIGN KEY (workspace_id, person_id) REFERENCES people ON DELETE CASCADE
@@ -32,8 +43,7 @@ CREATE TABLE facts (
 -- A person's facts lie all over the table, and side by side here, so a block reads one page for
 -- each person. The few that are too large for an index are found through the second.
 CREATE INDEX facts_for_blocks ON facts (workspace_id, person_id, audience)
-    INCLUDE (write_time, expire_time, kind, basis, scope, fact_id, text_key, text, terms)
-    WHERE fits_index;
+    INCLUDE (write_time, expire_time, basis, scope, line, terms) WHERE fits_index;
 CREATE INDEX large_facts_for_blocks ON facts (workspace_id, person_id, audience)
     WHERE NOT fits_index;
 

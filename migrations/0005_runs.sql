@@ -96,6 +96,9 @@ CREATE TYPE shown_fact AS (
     embedding bytea
 );
 
+-- A line for each fact in both texts. There are embeddings only where a model is named.
+CREATE TYPE packed_facts AS (lines text, terms text, embeddings bytea[]);
+
 CREATE TYPE stored_fact AS (
     fact_id text,
     person_id text,
@@ -137,7 +140,7 @@ CREATE TYPE block AS (
     runs listed_run[],
     waiting_question_count bigint,
     others other_participant[],
-    facts shown_fact[]
+    facts packed_facts
 );
 
 CREATE TYPE begun_turn AS (turn_id text, replayed boolean, gets_token boolean, block block);
@@ -153,5 +156,5 @@ CREATE TYPE run_header AS (
     deliver_conversation text,
     deliver_kind conversation_kind,
     deliver_thread_id text,
-    facts shown_fact[]
+    facts packed_facts
 );

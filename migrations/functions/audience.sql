@@ -67,16 +67,15 @@ CREATE OR REPLACE VIEW live_facts AS
 
 -- The same facts, in the two parts that the indexes for blocks hold.
 CREATE OR REPLACE VIEW block_facts AS
-    SELECT workspace_id, person_id, audience, scope, write_time, kind, basis, fact_id, text_key,
-           text, terms, NULL AS embedding_model, NULL::bytea AS embedding
+    SELECT workspace_id, person_id, audience, scope, write_time, basis, line, terms,
+           NULL AS embedding_model, NULL::bytea AS embedding
     FROM live_facts WHERE fits_index
     UNION ALL
-    SELECT workspace_id, person_id, audience, scope, write_time, kind, basis, fact_id, text_key,
-           text, terms, embedding_model, embedding
+    SELECT workspace_id, person_id, audience, scope, write_time, basis, line, terms,
+           embedding_model, embedding
     FROM live_facts WHERE NOT fits_index;
 
--- A fact of either view, as search and blocks take it.
--- A vector of another model is no use, so it stays behind.
+-- A fact as search takes it. A vector of another model is no use, so it stays behind.
 CREATE OR REPLACE FUNCTION show_fact(f anyelement, p_embedding_model text) RETURNS shown_fact
 LANGUAGE sql IMMUTABLE AS $$
     SELECT ROW(f.fact_id, f.person_id, f.text, f.text_key, f.kind, f.basis, f.audience, f.terms,

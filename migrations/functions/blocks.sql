@@ -145,16 +145,20 @@ BEGIN
         (SELECT count(*) FROM waiting_questions
          WHERE workspace_id = p_workspace AND person_id = v.person_id AND expire_time > now()
            AND may_see(v.person_id, 'workspace', '', v)),
-        ARRAY(
+        (SELECT ROW(string_agg(line, E'\n'), string_agg(terms, E'\n'),
+                    array_agg(embedding) FILTER (WHERE p_embedding_model IS NOT NULL))::packed_facts
+         FROM (
             -- Person by person. A plan made while there were no large facts would otherwise read
             -- all of them, and a new embedding model makes every fact large.
-            SELECT shown FROM unnest(v_people) person, LATERAL (
-                SELECT show_fact(f, p_embedding_model) AS shown, basis, write_time
+            SELECT line, terms, embedding FROM unnest(v_people) person, LATERAL (
+                SELECT line, terms, basis, write_time,
+                       CASE WHEN embedding_model = p_embedding_model THEN embedding END AS embedding
                 FROM block_facts f
                 WHERE workspace_id = p_workspace AND may_see(person_id, audience, scope, v)
                   AND f.person_id = person AND audience >= v_narrowest
                 OFFSET 0) own
-            ORDER BY basis, write_time DESC)
+            ORDER BY basis, write_time DESC) ordered
+         HAVING count(*) > 0)
     INTO v_block.waiting_question_count, v_block.facts;
     RETURN v_block;
 END $$;
@@ -276,10 +280,11 @@ BEGIN
             identify(p_workspace, v_start, v_destination, v_run.account_key, NULL),
             v_run.is_member, v_run.deactivated, v_run.role, v_run.policies, v_run.root_id,
             v_run.status, v_run.deliver_conversation, v_run.deliver_kind, v_run.deliver_thread_id,
-            ARRAY(
-                SELECT show_fact(f, NULL) FROM block_facts f
+            (SELECT ROW(string_agg(line, E'\n'), NULL, NULL)::packed_facts FROM (
+                SELECT line FROM block_facts f
                 WHERE workspace_id = p_workspace AND may_see(person_id, audience, scope, v_start)
                   AND f.person_id = v_start.person_id
                   AND may_see(f.person_id, f.audience, f.scope, v_destination)
-                ORDER BY f.basis, f.write_time DESC))::run_header);
+                ORDER BY f.basis, f.write_time DESC) ordered
+             HAVING count(*) > 0))::run_header);
 END $$;

@@ -1,6 +1,5 @@
 """Turns rows about facts into the API's messages."""
 
-from collections.abc import Callable
 from datetime import datetime
 
 from google.protobuf.timestamp_pb2 import Timestamp
@@ -25,12 +24,9 @@ ARRAY(SELECT s FROM fact_sources s
 _KINDS, _BASES, _AUDIENCES = FACT_KINDS.number, BASES.number, AUDIENCES.number
 
 
-def shown_fact(row: Row, make: Callable[..., Fact] = Fact) -> Fact:
-    """A fact with nothing in it that could tell of another conversation.
-
-    To build it in place, give a repeated field's `add` as `make`.
-    """
-    return make(
+def shown_fact(row: Row) -> Fact:
+    """A fact with nothing in it that could tell of another conversation."""
+    return Fact(
         id=row["fact_id"],
         text=row["text"],
         kind=_KINDS[row["kind"]],

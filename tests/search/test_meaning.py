@@ -22,16 +22,12 @@ FACTS = [
 
 
 async def found(embedder, query, without_vector=()):
-    facts = [
-        {
-            "text": text,
-            "terms": index_terms(text),
-            "embedding": None if text in without_vector else embedding,
-        }
+    embeddings = [
+        None if text in without_vector else embedding
         for text, embedding in zip(FACTS, await embedder.embed(FACTS), strict=True)
     ]
-    matches = best_matches(Query(query, await embedder.embed_query(query)), facts, 8)
-    return [fact["text"] for fact in matches]
+    asked = Query(query, await embedder.embed_query(query))
+    return [FACTS[at] for at in best_matches(asked, list(map(index_terms, FACTS)), embeddings)[:8]]
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ from rapport.search.terms import index_terms
 
 
 def ranked(query, texts, limit=8, **statistics):
-    facts = [{"text": text, "terms": index_terms(text), "embedding": None} for text in texts]
-    return [fact["text"] for fact in best_matches(Query(query), facts, limit, **statistics)]
+    positions = best_matches(Query(query), list(map(index_terms, texts)), (), **statistics)
+    return [texts[position] for position in positions[:limit]]
 
 
 def test_no_match_gives_no_result():

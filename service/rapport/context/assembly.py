@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from rapport.context.budget import render_within
 from rapport.context.rendering import render_header
 from rapport.context.selection import choose_for_block, choose_for_header
+from rapport.context.visible import VisibleFacts
 from rapport.conversations import conversation_message
 from rapport.database import Row
 from rapport.enums import RUN_STATUSES
 from rapport.inert import inert
-from rapport.messages import shown_fact
 from rapport.names.labels import Names, label_of
 from rapport.names.preferred import may_offer_name, name_in_effect
 from rapport.people.lookup import person_state
@@ -50,10 +50,10 @@ def fill_context(
             shelves[person_id] = add_other(person_id=person_id, label=label).facts.add
         _tell_apart(context, others, labels)
 
-    selection = choose_for_block(query, block["facts"], sender_id, list(shelves)[1:])
+    selection = choose_for_block(query, VisibleFacts(block["facts"]), sender_id, list(shelves)[1:])
     for chosen in selection:
         for fact in chosen:
-            shown_fact(fact, shelves[fact["person_id"]])
+            fact.add_to(shelves[fact.person_id])
     render_within(context, selection, budget)
 
 
@@ -71,8 +71,8 @@ def run_context(header: Row) -> RunContext:
         ),
         status=RUN_STATUSES.number[header["status"]],
     )
-    for fact in choose_for_header(header["facts"]):
-        shown_fact(fact, context.facts.add)
+    for fact in choose_for_header(VisibleFacts(header["facts"]), context.initiator.person_id):
+        fact.add_to(context.facts.add)
     _fill_identity(context.requester, header["requester"])
     context.text = render_header(context)
     return context

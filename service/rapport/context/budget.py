@@ -41,9 +41,7 @@ def _cuts(context: Context, selection: Selection) -> Iterator[None]:
     yield from _cut_people_without_facts(context)
     for fact in reversed(selection.matches + selection.preferences):
         # A person's facts stand in the order of choice, so this one is their last.
-        owner = next(
-            (other for other in context.others if other.person_id == fact["person_id"]), None
-        )
+        owner = next((other for other in context.others if other.person_id == fact.person_id), None)
         del (context.facts if owner is None else owner.facts)[-1]
         yield
         yield from _cut_people_without_facts(context)

@@ -1,12 +1,12 @@
 """Chooses which of the visible facts a block shows."""
 
+from collections import deque
 from collections.abc import Sequence
-from itertools import islice, zip_longest
+from itertools import chain, islice
 from typing import NamedTuple
 
-from rapport.database import Row
-from rapport.facts.copies import without_copies
-from rapport.search.ranking import Query, best_matches
+from rapport.context.visible import VisibleFact, VisibleFacts, Wording
+from rapport.search.ranking import Query
 
 MAX_SENDER_FACTS = 8
 MAX_MATCHES = 8
@@ -18,46 +18,44 @@ MAX_HEADER_FACTS = 5
 class Selection(NamedTuple):
     """Each list runs from the most wanted to the least."""
 
-    matches: list[Row]
-    preferences: list[Row]
-    background: list[Row]
+    matches: list[VisibleFact]
+    preferences: list[VisibleFact]
+    background: list[VisibleFact]
 
 
 def choose_for_block(
-    query: Query, visible: Sequence[Row], sender_id: str, other_ids: Sequence[str]
+    query: Query, visible: VisibleFacts, sender_id: str, other_ids: Sequence[str]
 ) -> Selection:
-    """`visible` comes with stated facts before observed, then the newest first."""
-    facts = without_copies(visible)
     matches = []
+    taken: set[Wording] = set()
     sender_room = MAX_SENDER_FACTS
-    for fact in best_matches(query, facts, len(facts)):
-        if fact["person_id"] == sender_id:
+    for fact in visible.matching(query):
+        if (wording := fact[:2]) in taken:
+            continue
+        if fact.person_id == sender_id:
             if MAX_SENDER_FACTS - sender_room == MAX_SENDER_MATCHES:
                 continue
             sender_room -= 1
+        taken.add(wording)
         matches.append(fact)
         if len(matches) == MAX_MATCHES:
             break
 
-    hands: dict[str, list[Row]] = {person_id: [] for person_id in (sender_id, *other_ids)}
-    background = []
-    taken = set(map(id, matches))
-    for fact in facts:
-        if id(fact) in taken:
-            continue
-        if fact["kind"] != "background":
-            hands[fact["person_id"]].append(fact)
-        elif fact["person_id"] == sender_id:
-            background.append(fact)
-
-    del hands[sender_id][sender_room:]
-    rounds = zip_longest(*hands.values())
-    dealt = (fact for one_round in rounds for fact in one_round if fact is not None)
-    preferences = list(islice(dealt, MAX_PREFERENCES))
-    sender_room -= sum(fact["person_id"] == sender_id for fact in preferences)
-    return Selection(matches, preferences, background[:sender_room])
+    senders_hand = islice(visible.of(sender_id, taken, background=False), sender_room)
+    hands = deque([senders_hand, *[visible.of(one, taken, background=False) for one in other_ids]])
+    preferences: list[VisibleFact] = []
+    while hands and len(preferences) < MAX_PREFERENCES:
+        if dealt := next(hands[0], None):
+            preferences.append(dealt)
+            sender_room -= hands[0] is senders_hand
+            hands.rotate(-1)
+        else:
+            hands.popleft()
+    background = islice(visible.of(sender_id, taken, background=True), sender_room)
+    return Selection(matches, preferences, list(background))
 
 
-def choose_for_header(visible: Sequence[Row]) -> list[Row]:
-    facts = without_copies(visible)
-    return sorted(facts, key=lambda fact: fact["kind"] == "background")[:MAX_HEADER_FACTS]
+def choose_for_header(visible: VisibleFacts, person_id: str) -> list[VisibleFact]:
+    preferences = visible.of(person_id, set(), background=False)
+    background = visible.of(person_id, set(), background=True)
+    return list(islice(chain(preferences, background), MAX_HEADER_FACTS))

@@ -75,15 +75,17 @@ async def _search(service: Service, turn: TurnCaller, query: Query, wanted: int)
         service.embedding_model,
         query.embedding.sketch if query.embedding else None,
     )
+    facts = without_copies(candidates["facts"])
     rank = partial(
         best_matches,
         query,
-        without_copies(candidates["facts"]),
-        wanted,
+        [fact["terms"] for fact in facts],
+        [fact["embedding"] for fact in facts],
         round(candidates["corpus_size"]),
         dict(zip(candidates["terms"], candidates["term_counts"], strict=True)),
     )
-    found = await asyncio.to_thread(rank) if query.embedding else rank()
+    positions = await asyncio.to_thread(rank) if query.embedding else rank()
+    found = [facts[position] for position in positions[:wanted]]
 
     # Past the ranked candidates, the other matches follow newest first.
     has_more, limit = candidates["has_more"], wanted

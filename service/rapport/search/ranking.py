@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from math import log
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from operator import not_
+from typing import TYPE_CHECKING
 
 from rapport.search.terms import query_terms
 
@@ -14,15 +16,6 @@ if TYPE_CHECKING:
 _K1 = 1.2
 _B = 0.75
 _DELTA = 1.0
-
-
-class Searchable(Protocol):
-    """A row with `terms` and `embedding`."""
-
-    def __getitem__(self, key: str, /) -> Any: ...
-
-
-Fact = TypeVar("Fact", bound=Searchable)
 
 
 class Query:
@@ -37,40 +30,42 @@ class Query:
 
 def best_matches(
     query: Query,
-    facts: Sequence[Fact],
-    limit: int,
+    facts: Sequence[str],
+    embeddings: Sequence[bytes | None],
     corpus_size: int | None = None,
     term_counts: Mapping[str, float] | None = None,
-) -> list[Fact]:
-    """The facts that match, best first. Equal ones keep their order.
+) -> list[int]:
+    """The positions of the facts that match, best first. Equal ones keep their order.
 
+    Each fact is given by its terms.
     Where `facts` are candidates from a larger set, `corpus_size` is the size of that set and
     `term_counts` says how many of its facts have each term.
     """
     corpus_size = max(corpus_size or 0, len(facts))
     scores = _word_scores(query.terms, facts, corpus_size, term_counts or {})
     if query.embedding is not None:
-        scores = query.embedding.blend(scores, [fact["embedding"] for fact in facts], corpus_size)
-    return [facts[i] for i in sorted(scores, key=scores.__getitem__, reverse=True)[:limit]]
+        scores = query.embedding.blend(scores, embeddings, corpus_size)
+    return sorted(scores, key=scores.__getitem__, reverse=True)
 
 
 def _word_scores(
     terms: list[str],
-    facts: Sequence[Searchable],
+    facts: Sequence[str],
     corpus_size: int,
     term_counts: Mapping[str, float],
 ) -> dict[int, float]:
     """Scores by position in `facts`, for those that share a term with the query."""
     if not terms:
         return {}
-    documents = [fact["terms"].split() for fact in facts]
+    documents = list(map(str.split, facts))
     holders: defaultdict[str, list[int]] = defaultdict(list)
     shared: dict[int, int] = {}
-    for position, found in enumerate(map(set(terms).intersection, documents)):
-        if found:
-            shared[position] = len(found)
-            for term in found:
-                holders[term].append(position)
+    wanted = set(terms)
+    for position in compress(range(len(facts)), map(not_, map(wanted.isdisjoint, documents))):
+        found = wanted.intersection(documents[position])
+        shared[position] = len(found)
+        for term in found:
+            holders[term].append(position)
     if len(shared) < 2:
         return dict.fromkeys(shared, 1.0)
 
