@@ -1,7 +1,6 @@
 """Wires the parts into a worker, or into a dreamer."""
 
 import asyncio
-import gc
 import logging
 import os
 import socket
@@ -14,6 +13,7 @@ from starlette.types import ASGIApp
 from rapport.auth.keyring import REFRESH_PAUSE, Keyring
 from rapport.background import repeating
 from rapport.calls import Calls
+from rapport.collector import pace_collector
 from rapport.database import Database
 from rapport.dreaming.presence import dreaming_is_on
 from rapport.errors import SetupError
@@ -31,9 +31,6 @@ from rapport.telemetry import exporting
 
 log = logging.getLogger(__name__)
 
-# Above the rows of a batch, which are freed by their counts and only slow the collector down.
-# But grpc leaves five objects of each call to it, and 20,000 hold the loop for 4 ms.
-_OBJECTS_BETWEEN_COLLECTIONS = 3_000
 # Below the workers, but not so far that it sits on a person's lock while the machine is busy.
 _DREAMER_NICENESS = 5
 
@@ -75,9 +72,7 @@ async def serving(
         await web.enter_async_context(
             http_server(settings, web_listener, partial(_pages, calls), partial(_mcp, calls))
         )
-        # What start-up made lives for good; the collector need not walk it again.
-        gc.freeze()
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        pace_collector(lambda: calls.admission.waiting)
         yield address
         log.info("draining")
 

@@ -44,8 +44,8 @@ class Calls:
         self._telemetry = telemetry
         most_open = service.settings.max_queue + service.settings.pool_size
         # Slow calls queue apart, or a few dozen would take all of their workspace's places.
-        self._admission, self._slow_admission = Admission(most_open), Admission(most_open)
-        metrics.observe_waiting_calls(self._admission)
+        self.admission, self._slow_admission = Admission(most_open), Admission(most_open)
+        metrics.observe_waiting_calls(self.admission)
         self._is_measured = bool(telemetry.tracer or telemetry.has_metrics)
         self._default_seconds = service.settings.default_deadline.total_seconds()
 
@@ -70,7 +70,7 @@ class Calls:
         """Runs any work as it would a call."""
         LANE.set(caller.workspace)
         seconds = _SLOW_CALL_SECONDS.get(name, self._default_seconds)
-        admission = self._slow_admission if name in _SLOW_CALL_SECONDS else self._admission
+        admission = self._slow_admission if name in _SLOW_CALL_SECONDS else self.admission
         try:
             async with _NO_TIMEOUT if has_deadline else asyncio.timeout(seconds):
                 await admission.enter(caller.workspace)

@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import asyncpg
 
+from rapport.queues import Queues
+
 if TYPE_CHECKING:
     Connection: TypeAlias = asyncpg.Connection[asyncpg.Record]
 else:
@@ -30,16 +32,19 @@ class Pool:
     def __init__(self, connect: Callable[[], Awaitable[Connection]], size: int) -> None:
         self.size = size
         self.used = 0
-        self.waiting = 0
         self._connect = connect
         self._idle: deque[Connection] = deque()
         self._held: Counter[int] = Counter()
-        self._queues: dict[int, deque[asyncio.Future[None]]] = {}
+        self._queues = Queues()
         self._recoveries: set[asyncio.Task[None]] = set()
 
     @property
     def idle(self) -> int:
         return len(self._idle)
+
+    @property
+    def waiting(self) -> int:
+        return self._queues.waiting
 
     async def acquire(self, hot: bool) -> Connection:
         """Hot statements keep to one end of the idle ones, where their plans are made already."""
@@ -47,7 +52,7 @@ class Pool:
         if lane not in self._queues and self._has_room(lane):
             self._take_place(lane)
         else:
-            await self._wait_for_place(lane)
+            await self._queues.wait(lane, self._leave_place)
         while self._idle:
             connection = self._idle.pop() if hot else self._idle.popleft()
             if not connection.is_closed():
@@ -110,31 +115,8 @@ class Pool:
         while self._queues and (ready := [one for one in self._queues if self._has_room(one)]):
             # The one that holds least; among equals, the one that has waited longest.
             lane = min(ready, key=self._held.__getitem__)
-            queue = self._queues.pop(lane)
-            waiter = queue.popleft()
-            if queue:
-                self._queues[lane] = queue
-            if not waiter.cancelled():
+            if self._queues.hand_over(lane):
                 self._take_place(lane)
-                waiter.set_result(None)
-
-    async def _wait_for_place(self, lane: int) -> None:
-        queue = self._queues.setdefault(lane, deque())
-        waiter = asyncio.get_running_loop().create_future()
-        queue.append(waiter)
-        self.waiting += 1
-        try:
-            await waiter
-        except asyncio.CancelledError:
-            if not waiter.cancelled():
-                self._leave_place(lane)
-            elif waiter in queue:
-                queue.remove(waiter)
-                if not queue:
-                    del self._queues[lane]
-            raise
-        finally:
-            self.waiting -= 1
 
 
 def _watched(connection: Connection) -> Connection:

@@ -7,12 +7,12 @@ from collections import Counter
 import pytest
 
 from rapport.admission import MOST_RUNNING, Admission
-from rapport.errors import RapportError
+from rapport.errors import RapportError, Reason
 
 
 @pytest.mark.parametrize("seed", range(3))
 async def test_places_are_kept_whole_through_cancellations_and_refusals(seed):
-    dice, most_open = random.Random(seed), 3 * MOST_RUNNING
+    dice, most_open = random.Random(seed), 2 * MOST_RUNNING
     admission, running, peaks, outcomes = Admission(most_open), Counter(), Counter(), Counter()
 
     async def call(workspace, turns):
@@ -27,9 +27,9 @@ async def test_places_are_kept_whole_through_cancellations_and_refusals(seed):
             admission.leave(workspace)
 
     calls = []
-    for _ in range(150):
+    for _ in range(200):
         calls += [
-            asyncio.create_task(call(dice.randrange(2), dice.randrange(12))) for _ in range(16)
+            asyncio.create_task(call(dice.randrange(2), dice.randrange(12))) for _ in range(24)
         ]
         for victim in dice.sample(calls[-300:], 4):
             victim.cancel()
@@ -41,3 +41,38 @@ async def test_places_are_kept_whole_through_cancellations_and_refusals(seed):
     assert peaks == {0: MOST_RUNNING, 1: MOST_RUNNING}
     assert admission.waiting == 0
     await asyncio.gather(*(call(0, 1) for _ in range(most_open)))
+
+
+async def past_the_quick_refusals(admission):
+    """Fills workspace 0, and returns the first call that stands by rather than being refused."""
+    await admission.enter(0)
+    for refused in range(100_000):
+        call = asyncio.create_task(admission.enter(0))
+        await asyncio.sleep(0)
+        if not call.done():
+            assert refused >= 200
+            return call
+        assert call.exception().reason is Reason.OVERLOADED
+    raise AssertionError("no call stood by")
+
+
+async def test_a_call_that_stands_by_takes_the_next_place():
+    admission = Admission(1)
+    call = await past_the_quick_refusals(admission)
+
+    await admission.enter(1)
+    admission.leave(1)
+    assert admission.waiting == 1
+    admission.leave(0)
+    await call
+    assert admission.waiting == 0
+
+
+async def test_a_call_that_stands_by_is_refused_if_no_place_comes():
+    admission = Admission(1)
+    call = await past_the_quick_refusals(admission)
+
+    with pytest.raises(RapportError) as refusal:
+        await call
+    assert refusal.value.reason is Reason.OVERLOADED
+    assert admission.waiting == 0
