@@ -18,8 +18,8 @@ CREATE TABLE people (
     search_words tsvector NOT NULL DEFAULT '',
     PRIMARY KEY (workspace_id, person_id)
 );
-CREATE INDEX people_by_title ON people USING gin (title_words) WITH (gin_pending_list_limit = 256);
-CREATE INDEX people_by_words ON people USING gin (search_words) WITH (gin_pending_list_limit = 256);
+CREATE INDEX people_by_title ON people USING gin (title_words) WITH (gin_pending_list_limit = 64);
+CREATE INDEX people_by_words ON people USING gin (search_words) WITH (gin_pending_list_limit = 64);
 
 -- Every turn updates its account; the spare room keeps those updates off the indexes.
 CREATE TABLE accounts (
@@ -43,7 +43,7 @@ CREATE TABLE accounts (
 ) WITH (fillfactor = 85);
 CREATE INDEX accounts_by_person ON accounts (workspace_id, person_id);
 CREATE INDEX accounts_by_words ON accounts USING gin (search_words)
-    WITH (gin_pending_list_limit = 256);
+    WITH (gin_pending_list_limit = 64);
 
 CREATE TYPE person_account AS (
     connector text,
@@ -111,6 +111,7 @@ CREATE TABLE link_codes (
 CREATE INDEX link_codes_by_actor ON link_codes (workspace_id, account_key, agent_id);
 CREATE INDEX link_codes_by_spender ON link_codes (workspace_id, spender_key);
 CREATE INDEX link_codes_by_link ON link_codes (workspace_id, link_id);
+CREATE INDEX link_codes_by_expiry ON link_codes (workspace_id, expire_time);
 
 -- A link is two rows, one from each side.
 CREATE TABLE links (
@@ -127,6 +128,7 @@ CREATE TABLE links (
 );
 CREATE INDEX links_by_other_side ON links (workspace_id, other_account_key, agent_id);
 CREATE INDEX links_by_id ON links (workspace_id, link_id);
+CREATE INDEX links_by_expiry ON links (workspace_id, expire_time);
 
 -- A browser's session, or a one-time link that opens one. It ends with the key behind it.
 CREATE TABLE sign_ins (
@@ -142,3 +144,4 @@ CREATE TABLE sign_ins (
     FOREIGN KEY (workspace_id, person_id) REFERENCES people ON DELETE CASCADE
 );
 CREATE INDEX sign_ins_by_person ON sign_ins (workspace_id, person_id);
+CREATE INDEX sign_ins_by_expiry ON sign_ins (workspace_id, expire_time);

@@ -13,20 +13,20 @@ from rapport.errors import LostRaceError, RapportError
 
 log = logging.getLogger(__name__)
 
-Place = TypeVar("Place")
+State = TypeVar("State")
 
 _LONGEST_REST_SECONDS = 1
 
 
 async def in_steps(
-    step: Callable[[Place], Awaitable[Place | None]], place: Place, rest_to_work: int
+    step: Callable[[State], Awaitable[State | None]], state: State, rest_to_work: int
 ) -> None:
-    """Each step returns where the next begins. The busier the database, the longer the rests."""
+    """Each step returns the next one's argument. The busier the database, the longer the rests."""
     while True:
         start = time.monotonic()
-        if (onward := await step(place)) is None:
+        if (onward := await step(state)) is None:
             return
-        place = onward
+        state = onward
         await asyncio.sleep(min((time.monotonic() - start) * rest_to_work, _LONGEST_REST_SECONDS))
 
 

@@ -51,7 +51,7 @@ class Batcher:
         if batch is None or batch.is_sent or len(batch.calls) == batch.room:
             may_grow = ahead and not ahead.is_sent and not writes
             batch = self._latest[key] = _Batch(_MOST_READS if may_grow else _FULL)
-            batch.task = asyncio.create_task(self._settle(query, batch, ahead))
+            batch.task = asyncio.create_task(self._settle(query, batch, ahead, writes))
             batch.task.add_done_callback(partial(self._forget, key, batch))
         result = asyncio.get_running_loop().create_future()
         batch.calls[result] = arguments
@@ -69,9 +69,13 @@ class Batcher:
         if self._latest.get(key) is batch:
             del self._latest[key]
 
-    async def _settle(self, query: str, batch: _Batch, ahead: _Batch | None) -> None:
-        # To gather more after waiting would let the batch ahead render while Postgres stands idle.
-        await (ahead.out_of_the_way.wait() if ahead else _gather(batch))
+    async def _settle(self, query: str, batch: _Batch, ahead: _Batch | None, writes: bool) -> None:
+        if ahead:
+            await ahead.out_of_the_way.wait()
+        # To gather more is to let the batch ahead render first, while Postgres stands idle. For
+        # writes, Postgres is the slower of the two.
+        if not (writes and ahead):
+            await _gather(batch)
         batch.is_sent = True
         results = list(batch.calls)
         timer = asyncio.get_running_loop().call_later(_SLOW_SECONDS, batch.out_of_the_way.set)

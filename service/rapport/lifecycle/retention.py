@@ -15,11 +15,7 @@ _REST_TO_WORK = 12
 
 
 def _batch(table: str, key: str, age: str, only: str = "true", change: str = "") -> str:
-    """Deletes or changes the next rows whose `age` lies from $3 up to $2.
-
-    After a full batch it returns the next $3. Starting over would walk the index entries of all
-    that was deleted since the last vacuum.
-    """
+    """Deletes or changes the next rows whose `age` lies from $3 up to $2."""
     return f"""
 WITH due AS (
     SELECT {key} AS key, {age} AS age FROM {table} candidate
@@ -31,6 +27,8 @@ WITH due AS (
 )"""
 
 
+# The next $3, after a full batch. Starting over would walk the index entries of all that was
+# deleted since the last vacuum.
 _ONWARD = f"SELECT max(age) FROM due HAVING count(*) = {BATCH}"
 
 _MESSAGE_TEXT = _batch(
@@ -86,4 +84,5 @@ async def sweep(service: Service, *, dreaming: bool) -> None:
     for (workspace,) in await db.fetch("SELECT workspace_id FROM workspaces"):
         for statement, cutoff in cutoffs.items():
             step = partial(db.fetchval, f"{statement} {_ONWARD}", workspace, cutoff)
-            await in_steps(step, "" if statement is _TURNS else datetime.min, _REST_TO_WORK)
+            start = datetime.min if isinstance(cutoff, datetime) else ""
+            await in_steps(step, start, _REST_TO_WORK)

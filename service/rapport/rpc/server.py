@@ -16,7 +16,7 @@ from rapport.listening import split_address
 from rapport.rpc.draining import Drain
 from rapport.rpc.handlers import SERVICES, add_handlers
 from rapport.rpc.health import WATCH_PAUSE, Health
-from rapport.rpc.threads import patient_network_threads
+from rapport.rpc.threads import patient_threads
 
 MAX_REQUEST_BYTES = 4 * 2**20
 _SPARE_STREAMS = 128
@@ -40,7 +40,7 @@ async def grpc_server(calls: Calls, health_db: Database) -> AsyncIterator[str]:
         ("grpc.server.max_pending_requests", _MOST_PENDING),
         ("grpc.server.max_pending_requests_hard_limit", _MOST_PENDING),
     ]
-    with patient_network_threads():
+    with patient_threads():
         server = grpc.aio.server(options=options)
     drain = Drain()
     add_handlers(server, calls, drain)
@@ -60,7 +60,8 @@ async def grpc_server(calls: Calls, health_db: Database) -> AsyncIterator[str]:
         raise SetupError(
             f"can't listen on {settings.listen}: is it in use? --listen chooses another address"
         ) from None
-    await server.start()
+    with patient_threads():
+        await server.start()
     try:
         async with repeating("health", health.probe, WATCH_PAUSE):
             yield f"{host}:{port}"
