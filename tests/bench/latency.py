@@ -18,6 +18,8 @@ from tests.support.servers import RAPPORT, clean_environment, eventually
 
 _SECONDS = 10
 _MOST_OPEN = 500
+# The last shows what the machine and the generator add by themselves.
+_CALLS = HOT_CALLS | {"Empty handler": Traffic.empty}
 
 _EXPIRED_TURNS = """
 INSERT INTO turns (workspace_id, turn_id, message_key, agent_id, person_id, conversation, kind,
@@ -32,22 +34,12 @@ SELECT (SELECT count(*) FROM dreams WHERE workspace_id = $1), ({_IMPORTED}),
 
 
 def latency(stage):
-    rates = {name: stage.top_rate(call) / 2 for name, call in HOT_CALLS.items()}
-    quiet = _time_calls(stage.server, rates, _prepare(stage, rates))
+    rates = {name: stage.top_rate(call) / 2 for name, call in _CALLS.items()}
+    quiet = _time_calls(stage.server, stage.floor, rates, _prepare(stage, rates))
     calls = _prepare(stage, rates)
     with _background_work(stage) as server:
-        busy = _time_calls(server, rates, calls)
+        busy = _time_calls(server, stage.floor, rates, calls)
     rows = [[name, f"{rate:,.0f}", *quiet[name], *busy[name]] for name, rate in rates.items()]
-    # What the machine and the generator add by themselves.
-    rate = rates["GetSenderContext"]
-    empty = stage.load(
-        Traffic.empty,
-        count=int(rate * _SECONDS),
-        seconds=_SECONDS,
-        per_second=rate,
-        in_flight=_MOST_OPEN,
-    )
-    rows.append(["Empty handler", f"{rate:,.0f}", *_percentiles(empty), "", ""])
     header = ["call", "calls/s", "median", "p99", "median, busy", "p99, busy"]
     print_table("At half the top rate", header, rows)
 
@@ -56,15 +48,16 @@ def _prepare(stage, rates):
     """All at once, since an import speeds up in any gap between the calls."""
     traffic = stage.traffic
     return {
-        name: traffic.prepared(partial(HOT_CALLS[name], traffic), int(rate * _SECONDS))
+        name: traffic.prepared(partial(_CALLS[name], traffic), int(rate * _SECONDS))
         for name, rate in rates.items()
     }
 
 
-def _time_calls(server, rates, calls):
+def _time_calls(server, floor, rates, calls):
     cells = {}
     for name, rate in rates.items():
-        tally = drive(server.address, calls[name], _SECONDS, per_second=rate, in_flight=_MOST_OPEN)
+        address = (floor if _CALLS[name] is Traffic.empty else server).address
+        tally = drive(address, calls[name], _SECONDS, per_second=rate, in_flight=_MOST_OPEN)
         assert not tally.failed + tally.unsent, f"{name}: some calls got no answer"
         cells[name] = _percentiles(tally)
     return cells

@@ -11,7 +11,7 @@ from tests.bench.stage import HOT_CALLS, print_table
 from tests.bench.traffic import Traffic
 from tests.support.workspaces import Workspace
 
-_SECONDS = 8
+_SECONDS = 10
 # As many as the server allows on a connection by default. HTTP/2 holds back the rest.
 _STREAMS = 648
 _QUIET_PEOPLE = 100
@@ -37,14 +37,16 @@ def _flood(stage, make_call, times, connections, quiet):
     calls = stage.traffic.prepared(partial(make_call, stage.traffic), int(3 * top * _SECONDS))
     quiet_calls = quiet.prepared(quiet.sender_context, _QUIET_RATE * _SECONDS)
 
+    share = times * top / connections
+
     async def both():
-        share = times * top / connections
         return await asyncio.gather(
             driving(address, quiet_calls, _SECONDS, _STREAMS, _QUIET_RATE),
             *(driving(address, calls, _SECONDS, _STREAMS, share) for _ in range(connections)),
         )
 
     other, *flood = uvloop.run(both())
+    top = (top + stage.top_rate(make_call)) / 2  # The machine's speed drifts.
     assert not other.failed
     return [
         f"{sum(one.in_time for one in flood) / _SECONDS / top:.0%}",
