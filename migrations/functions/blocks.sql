@@ -151,12 +151,12 @@ BEGIN
             -- Person by person. A plan made while there were no large facts would otherwise read
             -- all of them, and a new embedding model makes every fact large.
             SELECT line, terms, embedding FROM unnest(v_people) person, LATERAL (
-                SELECT line, terms, basis, write_time,
+                SELECT person_id, audience, scope, basis, write_time, line, terms,
                        CASE WHEN embedding_model = p_embedding_model THEN embedding END AS embedding
-                FROM block_facts f
-                WHERE workspace_id = p_workspace AND may_see(person_id, audience, scope, v)
-                  AND f.person_id = person AND audience >= v_narrowest
+                FROM block_facts
+                WHERE workspace_id = p_workspace AND person_id = person AND audience >= v_narrowest
                 OFFSET 0) own
+            WHERE may_see(person_id, audience, scope, v)
             ORDER BY basis, write_time DESC) ordered
          HAVING count(*) > 0)
     INTO v_block.waiting_question_count, v_block.facts;

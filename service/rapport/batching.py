@@ -15,10 +15,12 @@ from rapport.pool import LANE
 
 Arguments = tuple[object, ...]
 
-# The rows for that many threads just fit a socket's buffer, so Postgres need not wait for us.
-_FULL = 7
-# Reads bring fewer rows and hold no locks, so behind a backlog more of them may share a batch.
-_MOST_READS = 20
+# Small batches let Postgres and the worker overlap, and large ones cost less for each call. So they
+# grow only after several full ones in a row, which show that there is work enough for both.
+_SMALL, _LARGE = 7, 16
+_FULL_BEFORE_GROWING = 8
+# Behind fewer reads than this the worker has time to spare, so the next batch goes at once.
+_FEW_READS = 4
 # While grpc has calls waiting, the next one reaches us within this many turns of the event loop.
 _QUIET_TURNS = 12
 # Batches go one at a time, unless one takes longer than this. Any less, and a mere hiccup opens
@@ -28,11 +30,17 @@ _SLOW_SECONDS = 0.015
 
 @dataclass(slots=True)
 class _Batch:
-    room: int
+    full_ones_ahead: int
     calls: dict[asyncio.Future[Any], Arguments] = field(default_factory=dict)
     is_sent: bool = False
     out_of_the_way: asyncio.Event = field(default_factory=asyncio.Event)
     task: asyncio.Task[None] = field(init=False)
+
+    @property
+    def is_full(self) -> bool:
+        size = len(self.calls)
+        grown = _SMALL + self.full_ones_ahead - _FULL_BEFORE_GROWING
+        return size >= _SMALL and (size >= grown or size >= _LARGE)
 
 
 class Batcher:
@@ -48,9 +56,9 @@ class Batcher:
         self.last_call_time = time.monotonic()
         key = LANE.get(), query
         batch = ahead = self._latest.get(key)
-        if batch is None or batch.is_sent or len(batch.calls) == batch.room:
-            may_grow = ahead and not ahead.is_sent and not writes
-            batch = self._latest[key] = _Batch(_MOST_READS if may_grow else _FULL)
+        if batch is None or batch.is_sent or batch.is_full:
+            streak = ahead.full_ones_ahead + 1 if ahead and ahead.is_full else 0
+            batch = self._latest[key] = _Batch(streak)
             batch.task = asyncio.create_task(self._settle(query, batch, ahead, writes))
             batch.task.add_done_callback(partial(self._forget, key, batch))
         result = asyncio.get_running_loop().create_future()
@@ -72,9 +80,7 @@ class Batcher:
     async def _settle(self, query: str, batch: _Batch, ahead: _Batch | None, writes: bool) -> None:
         if ahead:
             await ahead.out_of_the_way.wait()
-        # To gather more is to let the batch ahead render first, while Postgres stands idle. For
-        # writes, Postgres is the slower of the two.
-        if not (writes and ahead):
+        if not ahead or _should_render_first(ahead, writes):
             await _gather(batch)
         batch.is_sent = True
         results = list(batch.calls)
@@ -95,9 +101,16 @@ class Batcher:
             timer.cancel()
 
 
+def _should_render_first(ahead: _Batch, writes: bool) -> bool:
+    """Postgres stands idle meanwhile, but more calls can join the next batch."""
+    if writes:  # Postgres is the slower of the two.
+        return ahead.full_ones_ahead >= _FULL_BEFORE_GROWING
+    return len(ahead.calls) >= _FEW_READS
+
+
 async def _gather(batch: _Batch) -> None:
     size, quiet_turns = len(batch.calls), 0
-    while quiet_turns < _QUIET_TURNS and size < _FULL:
+    while quiet_turns < _QUIET_TURNS and not batch.is_full:
         await asyncio.sleep(0)
         quiet_turns = quiet_turns + 1 if size == len(batch.calls) else 0
         size = len(batch.calls)
