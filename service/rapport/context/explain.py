@@ -7,7 +7,7 @@ from rapport.context.assembly import fill_context, run_context
 from rapport.context.budget import read_budget
 from rapport.context.runs import read_header
 from rapport.context.sender import fill_sender_context
-from rapport.context.visible import VisibleFacts
+from rapport.context.visible import visible_ids
 from rapport.database import Row, Transaction
 from rapport.errors import RapportError, Reason
 from rapport.messages import CARD_COLUMNS, card_fact
@@ -60,7 +60,7 @@ async def explain_context(
     await operator.record(service.db, "ExplainContext", subject)
 
     room = MAX_PAGE_BYTES
-    for explanation in _explain(response, VisibleFacts(block["facts"]), facts, subject):
+    for explanation in _explain(response, visible_ids(block["facts"]), facts, subject):
         room -= explanation.ByteSize()
         if room > 0:
             response.facts.append(explanation)
@@ -87,16 +87,15 @@ async def _fill_turn_context(
 
 
 def _explain(
-    response: pb.ExplainContextResponse, visible: VisibleFacts, facts: list[Row], subject: str
+    response: pb.ExplainContextResponse, visible: set[str], facts: list[Row], subject: str
 ) -> list[pb.FactExplanation]:
     context = response.context
     shelves = (response.run_context.facts, context.facts, *(o.facts for o in context.others))
     shown_ids = {fact.id for shelf in shelves for fact in shelf}
-    visible_ids = {fact.fact_id for fact in visible}
     shown_texts = {(f["person_id"], f["text_key"]) for f in facts if f["fact_id"] in shown_ids}
 
     def judge(fact: Row) -> tuple[pb.Verdict.ValueType, str]:
-        if fact["fact_id"] not in visible_ids:
+        if fact["fact_id"] not in visible:
             agent = " with the agent that heard it" if fact["scope"] else ""
             return pb.VERDICT_HIDDEN, _WHY_HIDDEN[fact["audience"]].format(agent=agent)
         if fact["fact_id"] in shown_ids:

@@ -1,7 +1,8 @@
 """The facts that a block's reader may see. Few are shown, so few are unpacked."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, TypeAlias
+from itertools import compress
+from typing import NamedTuple
 
 from rapport.database import Row
 from rapport.enums import AUDIENCES, BASES, FACT_KINDS
@@ -12,6 +13,7 @@ _KINDS, _BASES, _AUDIENCES = (
     for names in (FACT_KINDS, BASES, AUDIENCES)
 )
 _BACKGROUND = "b"
+_TEXT_KEY_END = 25  # A tab and 16 bytes in base64 follow the person's id.
 
 
 class VisibleFact(NamedTuple):
@@ -38,39 +40,40 @@ class VisibleFact(NamedTuple):
         )
 
 
-# A person and a text's key: what the copies under several audiences have in common.
-Wording: TypeAlias = tuple[str, ...]
-
-
 class VisibleFacts:
-    """Stated facts come before observed, then the newest first."""
+    """Stated facts come before observed, then the newest first. Of copies, it keeps the first."""
 
-    __slots__ = ("_lines", "_packed")
+    __slots__ = ("_embeddings", "_lines", "_terms")
 
     def __init__(self, packed: Row | None) -> None:
-        self._packed = packed
-        self._lines: list[str] = packed["lines"].split("\n") if packed else []
-
-    def __iter__(self) -> Iterator[VisibleFact]:
-        return map(_unpack, self._lines)
+        lines, terms, embeddings = packed or (None, None, None)
+        self._lines: list[str] = lines.split("\n") if lines else []
+        self._terms: list[str] = terms.split("\n") if terms is not None else []
+        self._embeddings: list[bytes | None] = embeddings or []
+        wordings = [line[: line.index("\t") + _TEXT_KEY_END] for line in self._lines]
+        if len(set(wordings)) < len(wordings):
+            firsts = {wording: place for place, wording in reversed(list(enumerate(wordings)))}
+            is_first = [firsts[wording] == place for place, wording in enumerate(wordings)]
+            self._lines = list(compress(self._lines, is_first))
+            self._terms = list(compress(self._terms, is_first))
+            self._embeddings = list(compress(self._embeddings, is_first))
 
     def matching(self, query: Query) -> Iterator[VisibleFact]:
-        """The best first, with their copies."""
-        if self._packed:
-            terms, embeddings = self._packed["terms"].split("\n"), self._packed["embeddings"]
-            for position in best_matches(query, terms, embeddings or ()):
-                yield _unpack(self._lines[position])
+        """The best first."""
+        positions = best_matches(query, self._terms, self._embeddings)
+        return map(_unpack, map(self._lines.__getitem__, positions))
 
-    def of(self, person_id: str, but: set[Wording], *, background: bool) -> Iterator[VisibleFact]:
-        """Either a person's background or their other facts, each by its first copy."""
-        start, seen = f"{person_id}\t", but.copy()
+    def of(self, person_id: str, *, background: bool) -> Iterator[VisibleFact]:
+        """Either a person's background or their other facts."""
+        start, kind_at = f"{person_id}\t", len(person_id) + _TEXT_KEY_END + 1
         for line in self._lines:
-            if line.startswith(start):
-                fact = _unpack(line)
-                if (wording := fact[:2]) not in seen:
-                    seen.add(wording)
-                    if (fact.kind == _BACKGROUND) == background:
-                        yield fact
+            if line.startswith(start) and (line[kind_at] == _BACKGROUND) == background:
+                yield _unpack(line)
+
+
+def visible_ids(packed: Row | None) -> set[str]:
+    """Of the copies too."""
+    return {_unpack(line).fact_id for line in packed["lines"].split("\n")} if packed else set()
 
 
 def _unpack(line: str) -> VisibleFact:
