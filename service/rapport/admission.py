@@ -22,6 +22,7 @@ class Admission:
     def __init__(self, most_open: int) -> None:
         """`most_open` counts a workspace's running and waiting calls."""
         self._most_open = most_open
+        self._most_running = min(MOST_RUNNING, most_open)
         self._running: dict[int, int] = {}
         self._queues = Queues()
         self._standing_by = 0
@@ -40,7 +41,7 @@ class Admission:
         if is_full and self._takes_refusal(workspace):
             raise RapportError(Reason.OVERLOADED)
         self._watch.opened()
-        if not (is_full or queue or self._watch.pause or running >= MOST_RUNNING):
+        if not (is_full or queue or self._watch.pause or running >= self._most_running):
             self._running[workspace] = running + 1
             return
         self._standing_by += is_full
@@ -76,7 +77,7 @@ class Admission:
             self._start_waiting_calls(workspace)
 
     def _start_waiting_calls(self, workspace: int) -> None:
-        while workspace in self._queues and self._running.get(workspace, 0) < MOST_RUNNING:
+        while workspace in self._queues and self._running.get(workspace, 0) < self._most_running:
             if self._queues.hand_over(workspace):
                 self._running[workspace] = self._running.get(workspace, 0) + 1
 

@@ -22,7 +22,9 @@ class Settings:
     )
     data_dir: Path = setting(Path(".rapport"), "The folder of the private cluster.", "DIR")
     pool_size: int = setting(8, "The most database connections that a worker holds.")
-    max_queue: int = setting(512, "The most calls of one workspace that wait in a worker.")
+    max_queue: int = setting(
+        512, "The calls of one workspace that may wait in a worker before any is refused."
+    )
 
     workers: int = setting(1, "How many processes share the ports.")
     listen: str = setting("127.0.0.1:50051", "Where gRPC listens.", "HOST:PORT")

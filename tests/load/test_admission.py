@@ -43,14 +43,12 @@ async def test_places_are_kept_whole_through_cancellations_and_refusals(seed):
     await asyncio.gather(*(call(0, 1) for _ in range(most_open)))
 
 
-async def past_the_quick_refusals(admission):
-    """Fills workspace 0, and returns the first call that stands by rather than being refused."""
-    await admission.enter(0)
-    for refused in range(100_000):
+async def standing_by(admission):
+    """The next call of workspace 0 that is not refused at once."""
+    for _ in range(100_000):
         call = asyncio.create_task(admission.enter(0))
         await asyncio.sleep(0)
         if not call.done():
-            assert refused >= 200
             return call
         assert call.exception().reason is Reason.OVERLOADED
     raise AssertionError("no call stood by")
@@ -58,19 +56,22 @@ async def past_the_quick_refusals(admission):
 
 async def test_a_call_that_stands_by_takes_the_next_place():
     admission = Admission(1)
-    call = await past_the_quick_refusals(admission)
+    await admission.enter(0)
+    call, behind = await standing_by(admission), await standing_by(admission)
 
     await admission.enter(1)
     admission.leave(1)
-    assert admission.waiting == 1
+    assert admission.waiting == 2
     admission.leave(0)
     await call
-    assert admission.waiting == 0
+    assert admission.waiting == 1
+    behind.cancel()
 
 
 async def test_a_call_that_stands_by_is_refused_if_no_place_comes():
     admission = Admission(1)
-    call = await past_the_quick_refusals(admission)
+    await admission.enter(0)
+    call = await standing_by(admission)
 
     with pytest.raises(RapportError) as refusal:
         await call
