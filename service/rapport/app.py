@@ -32,7 +32,7 @@ from rapport.telemetry import exporting
 log = logging.getLogger(__name__)
 
 # Below the workers, but not so far that it sits on a person's lock while the machine is busy.
-_DREAMER_NICENESS = 5
+_DREAMER_NICENESS = 10
 
 
 @asynccontextmanager
