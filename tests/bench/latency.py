@@ -4,22 +4,22 @@ import csv
 import subprocess
 import sys
 import tempfile
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 
 from rapport.turn_keys import first_turn_id_at
+from tests.bench.cores import apart
 from tests.bench.load import drive
 from tests.bench.seed import member
 from tests.bench.stage import HOT_CALLS, megabytes, print_table
-from tests.bench.traffic import Traffic
 from tests.support.databases import sql
 from tests.support.servers import RAPPORT, clean_environment, eventually
 
 _SECONDS = 10
+# Untimed, while the import's large batches from before the load run out.
+_LEAD_IN_SECONDS = 2
 _MOST_OPEN = 500
-# The last shows what the machine and the generator add by themselves.
-_CALLS = HOT_CALLS | {"Empty handler": Traffic.empty}
 
 _EXPIRED_TURNS = """
 INSERT INTO turns (workspace_id, turn_id, message_key, agent_id, person_id, conversation, kind,
@@ -34,36 +34,31 @@ SELECT (SELECT count(*) FROM dreams WHERE workspace_id = $1), ({_IMPORTED}),
 
 
 def latency(stage):
-    rates = {name: stage.top_rate(call) / 2 for name, call in _CALLS.items()}
-    quiet = _time_calls(stage.server, stage.floor, rates, _prepare(stage, rates))
-    calls = _prepare(stage, rates)
-    with _background_work(stage) as server:
-        busy = _time_calls(server, stage.floor, rates, calls)
-    rows = [[name, f"{rate:,.0f}", *quiet[name], *busy[name]] for name, rate in rates.items()]
-    header = ["call", "calls/s", "median", "p99", "median, busy", "p99, busy"]
-    print_table("At half the top rate", header, rows)
+    """With Postgres on this machine, since it chooses Postgres's cores."""
+    for title, layout in (("a core each", apart), ("sharing both cores", nullcontext)):
+        rates, quiet = {}, {}
+        with layout(stage.server):
+            for name, call in HOT_CALLS.items():
+                rates[name] = stage.top_rate(call) / 2
+                quiet[name] = _time(stage.server, rates[name], _prepare(stage, name, rates[name]))
+        # All at once, since an import speeds up in any gap between the calls.
+        calls = {name: _prepare(stage, name, rate) for name, rate in rates.items()}
+        with _background_work(stage) as server, layout(server):
+            busy = {name: _time(server, rate, calls[name]) for name, rate in rates.items()}
+        rows = [[name, f"{rate:,.0f}", *quiet[name], *busy[name]] for name, rate in rates.items()]
+        header = ["call", "calls/s", "median", "p99", "median, busy", "p99, busy"]
+        print_table(f"At half the top rate, worker and Postgres {title}", header, rows)
 
 
-def _prepare(stage, rates):
-    """All at once, since an import speeds up in any gap between the calls."""
-    traffic = stage.traffic
-    return {
-        name: traffic.prepared(partial(_CALLS[name], traffic), int(rate * _SECONDS))
-        for name, rate in rates.items()
-    }
+def _prepare(stage, name, rate):
+    count = int(rate * (_LEAD_IN_SECONDS + _SECONDS))
+    return stage.traffic.prepared(partial(HOT_CALLS[name], stage.traffic), count)
 
 
-def _time_calls(server, floor, rates, calls):
-    cells = {}
-    for name, rate in rates.items():
-        address = (floor if _CALLS[name] is Traffic.empty else server).address
-        tally = drive(address, calls[name], _SECONDS, per_second=rate, in_flight=_MOST_OPEN)
-        assert not tally.failed + tally.unsent, f"{name}: some calls got no answer"
-        cells[name] = _percentiles(tally)
-    return cells
-
-
-def _percentiles(tally):
+def _time(server, rate, calls):
+    for seconds in (_LEAD_IN_SECONDS, _SECONDS):
+        tally = drive(server.address, calls, seconds, per_second=rate, in_flight=_MOST_OPEN)
+    assert not tally.failed + tally.unsent, "some calls got no answer"
     return [f"{tally.milliseconds(percentile):.1f} ms" for percentile in (50, 99)]
 
 
@@ -72,7 +67,8 @@ def _background_work(stage):
     """A server that dreams, deletes expired turns, and imports the people who are calling."""
     workspace, expired = stage.workspace, first_turn_id_at(1)
     workspace.sql(_EXPIRED_TURNS, expired)
-    sql(workspace.database_url, "VACUUM ANALYZE turns")
+    workspace.sql("UPDATE people SET unit = 'core' WHERE workspace_id = $1 AND unit = 'moved'")
+    sql(workspace.database_url, "VACUUM ANALYZE turns, people")
     with ExitStack() as stack:
         enter = stack.enter_context
         model = enter(_running([sys.executable, "-m", "tests.bench.model"], stdout=subprocess.PIPE))
