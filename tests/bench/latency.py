@@ -34,8 +34,8 @@ SELECT (SELECT count(*) FROM dreams WHERE workspace_id = $1), ({_IMPORTED}),
 
 
 def latency(stage):
-    """With Postgres on this machine, since it chooses Postgres's cores."""
-    for title, layout in (("a core each", apart), ("sharing both cores", nullcontext)):
+    """Needs two cores or more, and Postgres on this machine."""
+    for title, layout in (("apart", apart), ("sharing all cores", nullcontext)):
         rates, quiet = {}, {}
         with layout(stage.server):
             for name, call in HOT_CALLS.items():
