@@ -280,7 +280,7 @@ def test_dreaming_stops_at_its_cap_and_evicts_nothing(workspace, model):
         """INSERT INTO facts (workspace_id, create_time, write_time, kind, basis, audience, dreamed,
             person_id, scope, fact_id, text_key, text, terms)
         SELECT $1, now(), now(), 'preference', 'stated', 'workspace', true, 'ann', '', n::text,
-            n::text::bytea, 'likes ' || n, '' FROM generate_series(1, 199) n"""
+            decode(md5(n::text), 'hex'), 'likes ' || n, '' FROM generate_series(1, 199) n"""
     )
     workspace.turn("ann", text="I like tea and jazz.")
     model.propose("likes tea")

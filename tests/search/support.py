@@ -13,7 +13,7 @@ INSERT INTO facts (
     workspace_id, create_time, write_time, kind, basis, audience, dreamed, person_id, scope,
     fact_id, text_key, text, terms)
 SELECT $1, now(), now() - ($7 - n) * interval '1 microsecond', 'background', 'stated', $4, false,
-       'bulk-' || n % $6, $5, left(md5(random()::text), 20), sha256(convert_to(text, 'UTF8')),
+       'bulk-' || n % $6, $5, left(md5(random()::text), 20), decode(md5(text), 'hex'),
        text, terms
 FROM unnest($2::text[], $3::text[]) WITH ORDINALITY new (text, terms, n)
 ON CONFLICT DO NOTHING"""
