@@ -23,15 +23,19 @@ CREATE TABLE facts (
     embedding_model text,
     embedding bytea,
     -- What a block needs of it, as one value: sending each field costs more than finding the row.
-    -- No part can hold a tab or a line feed.
+    -- No part can hold a tab or a line feed. Lines sort by person, with their background apart,
+    -- stated before observed, and then the newest first. A person's copies of a text end alike.
     line text NOT NULL GENERATED ALWAYS AS (
-        person_id || E'\t' || encode(text_key, 'base64')
+        person_id || CASE kind WHEN 'background' THEN E'\tb\t' ELSE E'\tp\t' END
+        || CASE basis WHEN 'stated' THEN '0' WHEN 'observed' THEN '1' END
+        || lpad(to_hex((extract(epoch FROM '4000-01-01Z' - write_time) * 1e6)::bigint), 14, '0')
         || CASE kind WHEN 'preference' THEN E'\tp' WHEN 'communication_style' THEN E'\tc'
                      WHEN 'background' THEN E'\tb' END
-        || CASE basis WHEN 'stated' THEN E'\ts' WHEN 'observed' THEN E'\to' END
-        || CASE audience WHEN 'private' THEN E'\tp' WHEN 'conversation' THEN E'\tc'
-                         WHEN 'workspace' THEN E'\tw' END
-        || E'\t' || fact_id || E'\t' || text) STORED,
+        || CASE basis WHEN 'stated' THEN 's' WHEN 'observed' THEN 'o' END
+        || CASE audience WHEN 'private' THEN 'p' WHEN 'conversation' THEN 'c'
+                         WHEN 'workspace' THEN 'w' END
+        || E'\t' || fact_id || E'\t' || text || E'\t'
+        || lpad(to_hex(hashtextextended(encode(text_key, 'hex') || person_id, 0)), 16, '0')) STORED,
     fits_index boolean NOT NULL GENERATED ALWAYS AS (
         embedding IS NULL AND octet_length(person_id || person_id || scope || text || terms) < 2000
     ) STORED,
@@ -43,7 +47,7 @@ CREATE TABLE facts (
 -- A person's facts lie all over the table, and side by side here, so a block reads one page for
 -- each person. The few that are too large for an index are found through the second.
 CREATE INDEX facts_for_blocks ON facts (workspace_id, person_id, audience)
-    INCLUDE (write_time, expire_time, basis, scope, line, terms) WHERE fits_index;
+    INCLUDE (expire_time, scope, line, terms) WHERE fits_index;
 CREATE INDEX large_facts_for_blocks ON facts (workspace_id, person_id, audience)
     WHERE NOT fits_index;
 

@@ -84,18 +84,6 @@ CREATE TYPE turn_view AS (
     send_time timestamptz
 );
 
-CREATE TYPE shown_fact AS (
-    fact_id text,
-    person_id text,
-    text text,
-    text_key bytea,
-    kind fact_kind,
-    basis fact_basis,
-    audience audience,
-    terms text,
-    embedding bytea
-);
-
 -- A line for each fact in both texts. There are embeddings only where a model is named.
 CREATE TYPE packed_facts AS (lines text, terms text, embeddings bytea[]);
 

@@ -41,7 +41,7 @@ CREATE TYPE word_search AS (
 );
 
 CREATE TYPE recall_candidates AS (
-    facts shown_fact[],
+    facts packed_facts,
     has_more boolean,
     corpus_size float8,
     terms text[],

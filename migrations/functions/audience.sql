@@ -46,7 +46,7 @@ CREATE OR REPLACE FUNCTION may_see(subject text, audience audience, scope text, 
 RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
     SELECT (v.latest_kind <> 'direct' OR v.latest_owner_id = v.person_id)
         AND readable_in(v.kind, subject, audience, scope, v)
-        AND readable_in(v.latest_kind, subject, audience, scope, v)
+        AND (v.latest_kind = v.kind OR readable_in(v.latest_kind, subject, audience, scope, v))
 $$;
 
 -- The shared scopes in which the viewer may see a subject's rows; '' stands for anyone else. It only
@@ -67,17 +67,15 @@ CREATE OR REPLACE VIEW live_facts AS
 
 -- The same facts, in the two parts that the indexes for blocks hold.
 CREATE OR REPLACE VIEW block_facts AS
-    SELECT workspace_id, person_id, audience, scope, write_time, basis, line, terms,
+    SELECT workspace_id, person_id, audience, scope, line, terms,
            NULL AS embedding_model, NULL::bytea AS embedding
     FROM live_facts WHERE fits_index
     UNION ALL
-    SELECT workspace_id, person_id, audience, scope, write_time, basis, line, terms,
-           embedding_model, embedding
+    SELECT workspace_id, person_id, audience, scope, line, terms, embedding_model, embedding
     FROM live_facts WHERE NOT fits_index;
 
--- A fact as search takes it. A vector of another model is no use, so it stays behind.
-CREATE OR REPLACE FUNCTION show_fact(f anyelement, p_embedding_model text) RETURNS shown_fact
-LANGUAGE sql IMMUTABLE AS $$
-    SELECT ROW(f.fact_id, f.person_id, f.text, f.text_key, f.kind, f.basis, f.audience, f.terms,
-               CASE WHEN f.embedding_model = p_embedding_model THEN f.embedding END)::shown_fact
+-- A vector of another model is no use, so it stays behind.
+CREATE OR REPLACE FUNCTION usable_embedding(embedding bytea, its_model text, our_model text)
+RETURNS bytea LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE WHEN its_model = our_model THEN embedding END
 $$;

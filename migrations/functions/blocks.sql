@@ -147,17 +147,15 @@ BEGIN
            AND may_see(v.person_id, 'workspace', '', v)),
         (SELECT ROW(string_agg(line, E'\n'), string_agg(terms, E'\n'),
                     array_agg(embedding) FILTER (WHERE p_embedding_model IS NOT NULL))::packed_facts
-         FROM (
-            -- Person by person. A plan made while there were no large facts would otherwise read
-            -- all of them, and a new embedding model makes every fact large.
-            SELECT line, terms, embedding FROM unnest(v_people) person, LATERAL (
-                SELECT person_id, audience, scope, basis, write_time, line, terms,
-                       CASE WHEN embedding_model = p_embedding_model THEN embedding END AS embedding
-                FROM block_facts
-                WHERE workspace_id = p_workspace AND person_id = person AND audience >= v_narrowest
-                OFFSET 0) own
-            WHERE may_see(person_id, audience, scope, v)
-            ORDER BY basis, write_time DESC) ordered
+         -- Person by person. A plan made while there were no large facts would otherwise read all
+         -- of them, and a new embedding model makes every fact large.
+         FROM unnest(v_people) person, LATERAL (
+            SELECT person_id, audience, scope, line, terms,
+                   usable_embedding(embedding, embedding_model, p_embedding_model) AS embedding
+            FROM block_facts
+            WHERE workspace_id = p_workspace AND person_id = person AND audience >= v_narrowest
+            OFFSET 0) own
+         WHERE may_see(person_id, audience, scope, v)
          HAVING count(*) > 0)
     INTO v_block.waiting_question_count, v_block.facts;
     RETURN v_block;
@@ -280,11 +278,9 @@ BEGIN
             identify(p_workspace, v_start, v_destination, v_run.account_key, NULL),
             v_run.is_member, v_run.deactivated, v_run.role, v_run.policies, v_run.root_id,
             v_run.status, v_run.deliver_conversation, v_run.deliver_kind, v_run.deliver_thread_id,
-            (SELECT ROW(string_agg(line, E'\n'), NULL, NULL)::packed_facts FROM (
-                SELECT line FROM block_facts f
-                WHERE workspace_id = p_workspace AND may_see(person_id, audience, scope, v_start)
-                  AND f.person_id = v_start.person_id
-                  AND may_see(f.person_id, f.audience, f.scope, v_destination)
-                ORDER BY f.basis, f.write_time DESC) ordered
+            (SELECT ROW(string_agg(line, E'\n'), NULL, NULL)::packed_facts FROM block_facts f
+             WHERE workspace_id = p_workspace AND may_see(person_id, audience, scope, v_start)
+               AND f.person_id = v_start.person_id
+               AND may_see(f.person_id, f.audience, f.scope, v_destination)
              HAVING count(*) > 0))::run_header);
 END $$;

@@ -164,16 +164,18 @@ END $$;
 
 CREATE OR REPLACE FUNCTION show_facts(
     p_workspace bigint, v viewer, p_fact_ids text[], p_embedding_model text
-) RETURNS TABLE (shown shown_fact, write_time timestamptz) LANGUAGE sql STABLE AS $$
+) RETURNS TABLE (fact_id text, write_time timestamptz, line text, terms text, embedding bytea)
+LANGUAGE sql STABLE AS $$
     SELECT fact.* FROM (SELECT DISTINCT unnest(p_fact_ids) AS id) chosen, LATERAL (
-        SELECT show_fact(f, p_embedding_model), write_time
-        FROM live_facts f
+        SELECT fact_id::text, write_time, line, terms,
+               usable_embedding(embedding, embedding_model, p_embedding_model)
+        FROM live_facts
         WHERE workspace_id = p_workspace AND may_see(person_id, audience, scope, v)
           AND fact_id = chosen.id LIMIT 1
     ) fact
 $$;
 
--- The facts come in the order that breaks ties. The sketch is NULL for a search by words alone.
+-- The sketch is NULL for a search by words alone.
 CREATE OR REPLACE FUNCTION recall_candidates(
     p_workspace bigint, p_turn_id text, p_terms text[], p_embedding_model text, p_sketch bytea
 ) RETURNS recall_candidates LANGUAGE plpgsql STABLE
@@ -188,8 +190,9 @@ BEGIN
             p_workspace, v, p_embedding_model, ('x' || encode(p_sketch, 'hex'))::varbit, 256);
     END IF;
     RETURN ROW(
-        ARRAY(SELECT shown FROM show_facts(p_workspace, v, v_fact_ids, p_embedding_model)
-              ORDER BY (shown).basis, write_time DESC, (shown).fact_id),
+        (SELECT ROW(string_agg(line, E'\n'), string_agg(terms, E'\n'),
+                    array_agg(embedding))::packed_facts
+         FROM show_facts(p_workspace, v, v_fact_ids, p_embedding_model)),
         v_words.has_more, v_words.corpus_size, v_words.terms, v_words.term_counts
     )::recall_candidates;
 END $$;
@@ -197,7 +200,7 @@ END $$;
 -- The newest facts with any of the terms, for a caller who pages past the candidates.
 CREATE OR REPLACE FUNCTION newest_matches(
     p_workspace bigint, p_turn_id text, p_terms text[], p_limit integer
-) RETURNS shown_fact[] LANGUAGE plpgsql STABLE
+) RETURNS text[] LANGUAGE plpgsql STABLE
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     v viewer := (require_turn(p_workspace, p_turn_id)).viewer;
@@ -207,6 +210,6 @@ DECLARE
         SELECT fact_id FROM term_hits(v_facts, p_terms)
         GROUP BY fact_id ORDER BY max(write_time) DESC, fact_id LIMIT p_limit);
 BEGIN
-    RETURN ARRAY(SELECT shown FROM show_facts(p_workspace, v, v_fact_ids, NULL)
-                 ORDER BY write_time DESC, (shown).fact_id);
+    RETURN ARRAY(SELECT line FROM show_facts(p_workspace, v, v_fact_ids, NULL)
+                 ORDER BY write_time DESC, fact_id);
 END $$;

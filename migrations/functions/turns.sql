@@ -89,6 +89,7 @@ DECLARE
     v_sent timestamptz;
     v_new_labels boolean;
     v_speaker record;
+    v_has_actor boolean;
     v_latest conversations;
     v_kind conversation_kind := p_kind;
     v_edited boolean;
@@ -148,8 +149,10 @@ BEGIN
     IF v_sent <= v_speaker.barrier_time THEN
         PERFORM refuse('MESSAGE_PREDATES_ACCOUNT');
     END IF;
-    SELECT is_insider(is_member, deactivated, v_speaker.insider), deactivated
-    INTO v_speaker.insider, v_speaker.deactivated
+    SELECT is_insider(is_member, deactivated, v_speaker.insider), deactivated, EXISTS (
+        SELECT 1 FROM actors
+        WHERE workspace_id = p_workspace AND account_key = p_account_key AND agent_id = p_agent)
+    INTO v_speaker.insider, v_speaker.deactivated, v_has_actor
     FROM people WHERE workspace_id = p_workspace AND person_id = v_speaker.person_id;
 
     -- A shared lock, so that the turns of a busy channel don't queue behind one another.
@@ -200,8 +203,10 @@ BEGIN
             p_conversation, p_kind, p_thread, p_message_id, v_earlier.state,
             CASE WHEN v_earlier.state = 'whole' THEN p_text END, p_link_code_hashes,
             v_earlier.state = 'whole', v_sent, p_edit_time, v_now + p_token_lifetime);
-        INSERT INTO actors (workspace_id, account_key, agent_id)
-        VALUES (p_workspace, p_account_key, p_agent) ON CONFLICT DO NOTHING;
+        IF NOT v_has_actor THEN
+            INSERT INTO actors (workspace_id, account_key, agent_id)
+            VALUES (p_workspace, p_account_key, p_agent) ON CONFLICT DO NOTHING;
+        END IF;
         IF p_kind <> 'direct' AND NOT v_speaker.is_bot THEN
             INSERT INTO participants AS known
             VALUES (p_workspace, v_speaker.person_id, p_conversation, p_thread, p_account_key, v_sent)

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from rapport.context.budget import render_within
 from rapport.context.rendering import render_header
 from rapport.context.selection import choose_for_block, choose_for_header
-from rapport.context.visible import VisibleFacts
 from rapport.conversations import conversation_message
 from rapport.database import Row
 from rapport.enums import RUN_STATUSES
+from rapport.facts.visible import VisibleFacts, owner_of, unpack
 from rapport.inert import inert
 from rapport.names.labels import Names, label_of
 from rapport.names.preferred import may_offer_name, name_in_effect
@@ -53,7 +53,7 @@ def fill_context(
     selection = choose_for_block(query, VisibleFacts(block["facts"]), sender_id, list(shelves)[1:])
     for chosen in selection:
         for fact in chosen:
-            fact.add_to(shelves[fact.person_id])
+            unpack(fact, shelves[owner_of(fact)])
     render_within(context, selection, budget)
 
 
@@ -72,7 +72,7 @@ def run_context(header: Row) -> RunContext:
         status=RUN_STATUSES.number[header["status"]],
     )
     for fact in choose_for_header(VisibleFacts(header["facts"]), context.initiator.person_id):
-        fact.add_to(context.facts.add)
+        unpack(fact, context.facts.add)
     _fill_identity(context.requester, header["requester"])
     context.text = render_header(context)
     return context

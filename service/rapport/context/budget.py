@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from rapport.context.rendering import render_block
 from rapport.context.selection import Selection
 from rapport.errors import invalid
+from rapport.facts.visible import owner_of
 from rapport.metrics import trimmed_blocks
 from rapport.v1.context_assembly_pb2 import Context
 
@@ -39,9 +40,9 @@ def _cuts(context: Context, selection: Selection) -> Iterator[None]:
     context.waiting_question_count = 0
     yield
     yield from _cut_people_without_facts(context)
-    for fact in reversed(selection.matches + selection.preferences):
+    for person_id in map(owner_of, reversed(selection.matches + selection.preferences)):
         # A person's facts stand in the order of choice, so this one is their last.
-        owner = next((other for other in context.others if other.person_id == fact.person_id), None)
+        owner = next((other for other in context.others if other.person_id == person_id), None)
         del (context.facts if owner is None else owner.facts)[-1]
         yield
         yield from _cut_people_without_facts(context)

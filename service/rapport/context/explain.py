@@ -7,9 +7,9 @@ from rapport.context.assembly import fill_context, run_context
 from rapport.context.budget import read_budget
 from rapport.context.runs import read_header
 from rapport.context.sender import fill_sender_context
-from rapport.context.visible import visible_ids
 from rapport.database import Row, Transaction
 from rapport.errors import RapportError, Reason
+from rapport.facts.visible import visible_ids
 from rapport.messages import CARD_COLUMNS, card_fact
 from rapport.paging import MAX_PAGE_BYTES
 from rapport.service import Service, operation

@@ -4,12 +4,10 @@ import asyncio
 from functools import partial
 
 from rapport.auth.callers import Caller, TurnCaller, turn_caller
-from rapport.database import Row
-from rapport.facts.copies import without_copies
-from rapport.messages import shown_fact
+from rapport.facts.visible import Line, VisibleFacts, unpack, without_copies
 from rapport.names.labels import label_of
 from rapport.paging import Pager
-from rapport.search.ranking import Query, best_matches
+from rapport.search.ranking import Query
 from rapport.service import Service, operation
 from rapport.text import line
 from rapport.v1 import people_facts_pb2 as pb
@@ -18,7 +16,7 @@ MAX_QUERY = 10_000
 
 _OWN_FACTS = """
 SELECT ARRAY(
-    SELECT show_fact(f, NULL) FROM live_facts f
+    SELECT line FROM live_facts f
     WHERE f.workspace_id = $1 AND may_see(f.person_id, f.audience, f.scope, turn.viewer)
       AND f.person_id = (turn.viewer).person_id ORDER BY f.basis, f.write_time DESC)
 FROM require_turn($1, $2) turn"""
@@ -55,9 +53,9 @@ async def recall(service: Service, caller: Caller, request: pb.RecallRequest) ->
         found = await _search(service, turn, await service.query(text), start + pager.size + 1)
     else:
         own = await service.db.fetchval(_OWN_FACTS, turn.workspace, turn.turn_id)
-        found = list(without_copies(own))
+        found = without_copies(own)
     facts, token = pager.fill(
-        enumerate(found[start:], start + 1), lambda row: shown_fact(row[1]), lambda row: row[0]
+        enumerate(found[start:], start + 1), lambda row: unpack(row[1]), lambda row: row[0]
     )
     people = list({fact.person_id for fact in facts})
     names = await service.db.fetch(_NAMES, turn.workspace, turn.turn_id, people) if people else []
@@ -65,7 +63,7 @@ async def recall(service: Service, caller: Caller, request: pb.RecallRequest) ->
     return pb.RecallResponse(facts=facts, labels=labels, next_page_token=token)
 
 
-async def _search(service: Service, turn: TurnCaller, query: Query, wanted: int) -> list[Row]:
+async def _search(service: Service, turn: TurnCaller, query: Query, wanted: int) -> list[Line]:
     """The first `wanted` matches or more, in an order that does not depend on `wanted`."""
     candidates = await service.db.fetchval(
         "SELECT recall_candidates($1, $2, $3, $4, $5)",
@@ -75,17 +73,13 @@ async def _search(service: Service, turn: TurnCaller, query: Query, wanted: int)
         service.embedding_model,
         query.embedding.sketch if query.embedding else None,
     )
-    facts = without_copies(candidates["facts"])
     rank = partial(
-        best_matches,
+        VisibleFacts(candidates["facts"]).matching,
         query,
-        [fact["terms"] for fact in facts],
-        [fact["embedding"] for fact in facts],
         round(candidates["corpus_size"]),
         dict(zip(candidates["terms"], candidates["term_counts"], strict=True)),
     )
-    positions = await asyncio.to_thread(rank) if query.embedding else rank()
-    found = [facts[position] for position in positions[:wanted]]
+    found = (await asyncio.to_thread(rank) if query.embedding else rank())[:wanted]
 
     # Past the ranked candidates, the other matches follow newest first.
     has_more, limit = candidates["has_more"], wanted
@@ -98,6 +92,6 @@ async def _search(service: Service, turn: TurnCaller, query: Query, wanted: int)
             query.terms,
             limit,
         )
-        found = list(without_copies([*found, *newest]))
+        found = without_copies([*found, *newest])
         has_more = len(newest) == limit
     return found

@@ -1,5 +1,6 @@
 """Serves each method of the protos with the operation of the same name."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Mapping
 from typing import TypeAlias
 
@@ -52,6 +53,8 @@ def _handler(
         except DecodeError:
             raise invalid(f"The request is not a well-formed {request_type.__name__}.") from None
         response: Message = await calls.run(name, caller, request, has_deadline=has_deadline)
+        # A batch then renders whole before grpc sends any of it, which suits the CPU's caches.
+        await asyncio.sleep(0)
         return response.SerializeToString()
 
     async def handle(body: bytes, context: _Context) -> bytes:

@@ -1,10 +1,8 @@
 """Orders the facts that an asker may see by how well they match a query."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from itertools import compress
+from collections.abc import Callable, Mapping, Sequence
 from math import log
-from operator import not_
 from typing import TYPE_CHECKING
 
 from rapport.search.terms import query_terms
@@ -32,20 +30,21 @@ def best_matches(
     query: Query,
     facts: Sequence[str],
     embeddings: Sequence[bytes | None],
-    corpus_size: int | None = None,
+    corpus_size: int = 0,
     term_counts: Mapping[str, float] | None = None,
+    tie_break: Callable[[int], str] | None = None,
 ) -> list[int]:
-    """The positions of the facts that match, best first. Equal ones keep their order.
+    """The positions of the facts that match, best first.
 
-    Each fact is given by its terms.
+    Each fact is given by its terms. Equal ones go by `tie_break`, or else keep their order.
     Where `facts` are candidates from a larger set, `corpus_size` is the size of that set and
     `term_counts` says how many of its facts have each term.
     """
-    corpus_size = max(corpus_size or 0, len(facts))
+    corpus_size = max(corpus_size, len(facts))
     scores = _word_scores(query.terms, facts, corpus_size, term_counts or {})
     if query.embedding is not None:
         scores = query.embedding.blend(scores, embeddings, corpus_size)
-    return sorted(scores, key=scores.__getitem__, reverse=True)
+    return sorted(sorted(scores, key=tie_break), key=scores.__getitem__, reverse=True)
 
 
 def _word_scores(
@@ -61,8 +60,10 @@ def _word_scores(
     holders: defaultdict[str, list[int]] = defaultdict(list)
     shared: dict[int, int] = {}
     wanted = set(terms)
-    for position in compress(range(len(facts)), map(not_, map(wanted.isdisjoint, documents))):
-        found = wanted.intersection(documents[position])
+    for position, document in enumerate(documents):
+        if wanted.isdisjoint(document):
+            continue
+        found = wanted.intersection(document)
         shared[position] = len(found)
         for term in found:
             holders[term].append(position)
