@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from rapport.alarms import Alarms
 from rapport.pool import LANE
 
 Arguments = tuple[object, ...]
@@ -49,6 +50,7 @@ class Batcher:
     def __init__(self, run: Callable[[str, list[Arguments]], Awaitable[list[Any]]]) -> None:
         self.last_call_time = 0.0
         self._run = run
+        self._slow_alarms = Alarms(_SLOW_SECONDS)
         self._latest: dict[tuple[int, str], _Batch] = {}
 
     async def call(self, query: str, arguments: Arguments, *, writes: bool) -> Any:
@@ -84,7 +86,7 @@ class Batcher:
             await _gather(batch)
         batch.is_sent = True
         results = list(batch.calls)
-        timer = asyncio.get_running_loop().call_later(_SLOW_SECONDS, batch.out_of_the_way.set)
+        self._slow_alarms.set(batch.out_of_the_way.set)
         try:
             values = await self._run(query, list(batch.calls.values()))
         except Exception as error:
@@ -98,7 +100,7 @@ class Batcher:
                 if not result.done():
                     result.set_result(value)
         finally:
-            timer.cancel()
+            self._slow_alarms.clear(batch.out_of_the_way.set)
 
 
 def _should_render_first(ahead: _Batch, writes: bool) -> bool:

@@ -1,6 +1,5 @@
 """Runs one call for any edge: in its turn, under a deadline, and failing only in safe words."""
 
-import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import nullcontext
@@ -13,6 +12,7 @@ from opentelemetry.trace import StatusCode
 
 from rapport import metrics
 from rapport.admission import Admission
+from rapport.alarms import Alarms, Timeout
 from rapport.auth.callers import Caller
 from rapport.errors import RapportError, Reason
 from rapport.pool import LANE
@@ -26,7 +26,7 @@ Result = TypeVar("Result")
 # By OpenTelemetry's conventions the other statuses are the caller's affair, not a server's error.
 _SERVER_ERRORS = frozenset({"INTERNAL", "UNAVAILABLE", "DEADLINE_EXCEEDED"})
 # Dream waits on a model, and holds no connection meanwhile.
-_SLOW_CALL_SECONDS = {"Dream": 600.0}
+_SLOW_CALL, _SLOW_CALL_SECONDS = "Dream", 600
 _NO_TIMEOUT = nullcontext()
 
 
@@ -47,7 +47,8 @@ class Calls:
         self.admission, self._slow_admission = Admission(most_open), Admission(most_open)
         metrics.observe_waiting_calls(self.admission)
         self._is_measured = bool(telemetry.tracer or telemetry.has_metrics)
-        self._default_seconds = service.settings.default_deadline.total_seconds()
+        self._deadlines = Alarms(service.settings.default_deadline.total_seconds())
+        self._slow_deadlines = Alarms(_SLOW_CALL_SECONDS)
 
     async def call(self, name: str, caller: Caller, request: Message) -> Any:
         """Returns the call's response, or raises RapportError."""
@@ -69,10 +70,11 @@ class Calls:
     ) -> Result:
         """Runs any work as it would a call."""
         LANE.set(caller.workspace)
-        seconds = _SLOW_CALL_SECONDS.get(name, self._default_seconds)
-        admission = self._slow_admission if name in _SLOW_CALL_SECONDS else self.admission
+        admission, deadlines = self.admission, self._deadlines
+        if name == _SLOW_CALL:
+            admission, deadlines = self._slow_admission, self._slow_deadlines
         try:
-            async with _NO_TIMEOUT if has_deadline else asyncio.timeout(seconds):
+            with _NO_TIMEOUT if has_deadline else Timeout(deadlines):
                 await admission.enter(caller.workspace)
                 try:
                     return await work()

@@ -10,9 +10,11 @@ _MORE_FOR_EACH_WAITING_CALL = 25
 
 
 def pace_collector(waiting_calls: Callable[[], int]) -> None:
-    def set_threshold(*_: object) -> None:
-        more = _MORE_FOR_EACH_WAITING_CALL * waiting_calls()
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS + more)
+    def set_threshold(phase: str, _: object = None) -> None:
+        if phase == "stop":
+            more = _MORE_FOR_EACH_WAITING_CALL * waiting_calls()
+            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS + more)
 
     gc.freeze()  # What start-up made lives for good.
+    set_threshold("stop")
     gc.callbacks.append(set_threshold)
