@@ -1,8 +1,9 @@
 """Gives each workspace the same share of a worker, and a bounded queue for its other calls."""
 
-import asyncio
 import time
+from contextlib import nullcontext
 
+from rapport.alarms import Alarms, Timeout
 from rapport.backlog import BacklogWatch
 from rapport.errors import RapportError, Reason
 from rapport.queues import Queues
@@ -13,9 +14,10 @@ MOST_RUNNING = 48
 _FULL_QUEUES = 4
 # A refusal costs half an answer, so callers who repeat at once could turn all of the worker's time
 # into refusals. Past this pace a call stands by instead, and is refused if its turn doesn't come.
-_REFUSALS_A_SECOND = 200
-_REFUSAL_BURST_SECONDS = 1
-_STANDBY_SECONDS = 1
+_REFUSALS_A_SECOND = 100
+_REFUSAL_BURST_SECONDS = 2
+# The same callers are refused again after each such wait, so a shorter one means more refusals.
+_STANDBY_SECONDS = 3
 
 
 class Admission:
@@ -26,6 +28,7 @@ class Admission:
         self._running: dict[int, int] = {}
         self._queues = Queues()
         self._standing_by = 0
+        self._standby_alarms = Alarms(_STANDBY_SECONDS)
         self._last_refusals: dict[int, float] = {}
         self._watch = BacklogWatch(self._resume)
 
@@ -46,13 +49,12 @@ class Admission:
             return
         self._standing_by += is_full
         try:
-            async with asyncio.timeout(_STANDBY_SECONDS if is_full else None):
+            with Timeout(self._standby_alarms) if is_full else nullcontext():
                 await self._queues.wait(workspace, self._free_place)
-        except TimeoutError:
+        except BaseException as error:
             self._close(workspace)
-            raise RapportError(Reason.OVERLOADED) from None
-        except asyncio.CancelledError:
-            self._close(workspace)
+            if isinstance(error, TimeoutError):
+                raise RapportError(Reason.OVERLOADED) from None
             raise
         finally:
             self._standing_by -= is_full

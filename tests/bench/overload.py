@@ -11,7 +11,8 @@ from tests.bench.stage import HOT_CALLS, print_table
 from tests.bench.traffic import Traffic
 from tests.support.workspaces import Workspace
 
-_SECONDS = 10
+# Long enough that filling the queues at the start hardly counts.
+_SECONDS = 20
 # As many as the server allows on a connection by default. HTTP/2 holds back the rest.
 _STREAMS = 648
 _QUIET_PEOPLE = 100
@@ -34,7 +35,7 @@ def overload(stage):
 
 def _flood(stage, make_call, times, connections, quiet):
     address, top = stage.server.address, stage.top_rate(make_call)
-    calls = stage.traffic.prepared(partial(make_call, stage.traffic), int(3 * top * _SECONDS))
+    calls = stage.traffic.prepared(partial(make_call, stage.traffic), int(2 * top * _SECONDS))
     quiet_calls = quiet.prepared(quiet.sender_context, _QUIET_RATE * _SECONDS)
 
     share = times * top / connections
@@ -49,7 +50,7 @@ def _flood(stage, make_call, times, connections, quiet):
     top = (top + stage.top_rate(make_call)) / 2  # The machine's speed drifts.
     assert not other.failed
     return [
-        f"{sum(one.in_time for one in flood) / _SECONDS / top:.0%}",
+        f"{sum(one.in_time for one in (other, *flood)) / _SECONDS / top:.0%}",
         f"{max(one.milliseconds(99) for one in flood):.0f} ms",
         f"{sum(one.failed / one.seconds for one in flood):,.0f}",
         *(f"{other.milliseconds(percentile):.0f} ms" for percentile in (50, 99)),
