@@ -22,9 +22,10 @@ CREATE TABLE facts (
     terms text NOT NULL, -- what search matches, joined by spaces
     embedding_model text,
     embedding bytea,
-    -- What a block needs of it, as one value: sending each field costs more than finding the row.
-    -- No part can hold a tab or a line feed. Lines sort by person, with their background apart,
-    -- stated before observed, and then the newest first. A person's copies of a text end alike.
+    -- What a block or Recall needs of it, as one value: sending each field costs more than finding
+    -- the row. No part can hold a tab or a line feed. By code point, lines sort by person, with
+    -- their background apart, stated before observed, and then the newest first. A person's copies
+    -- of a text end alike.
     line text NOT NULL GENERATED ALWAYS AS (
         person_id || CASE kind WHEN 'background' THEN E'\tb\t' ELSE E'\tp\t' END
         || CASE basis WHEN 'stated' THEN '0' WHEN 'observed' THEN '1' END

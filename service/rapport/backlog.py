@@ -8,7 +8,7 @@ import asyncio
 import time
 from collections.abc import Callable
 
-# A needless pause delays about ten calls, which must stay well under one in a hundred.
+# At half the top rate a needless pause delays about ten calls: well under one in a hundred.
 _CALLS_UNTIL_PAUSE = 3000
 _CALLS_UNTIL_PAUSE_IN_BACKLOG = 256
 _BACKLOG_CALLS = 96

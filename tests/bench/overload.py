@@ -50,7 +50,7 @@ def _flood(stage, make_call, times, connections, quiet):
     top = (top + stage.top_rate(make_call)) / 2  # The machine's speed drifts.
     assert not other.failed
     return [
-        f"{sum(one.in_time for one in (other, *flood)) / _SECONDS / top:.0%}",
+        f"{sum(one.in_time for one in flood) / _SECONDS / top:.0%}",
         f"{max(one.milliseconds(99) for one in flood):.0f} ms",
         f"{sum(one.failed / one.seconds for one in flood):,.0f}",
         *(f"{other.milliseconds(percentile):.0f} ms" for percentile in (50, 99)),

@@ -4,7 +4,7 @@ import asyncio
 from functools import partial
 
 from rapport.auth.callers import Caller, TurnCaller, turn_caller
-from rapport.facts.visible import Line, VisibleFacts, unpack, without_copies
+from rapport.facts.visible import Line, VisibleFacts, in_order, unpack, without_copies
 from rapport.names.labels import label_of
 from rapport.paging import Pager
 from rapport.search.ranking import Query
@@ -18,7 +18,7 @@ _OWN_FACTS = """
 SELECT ARRAY(
     SELECT line FROM live_facts f
     WHERE f.workspace_id = $1 AND may_see(f.person_id, f.audience, f.scope, turn.viewer)
-      AND f.person_id = (turn.viewer).person_id ORDER BY f.basis, f.write_time DESC)
+      AND f.person_id = (turn.viewer).person_id)
 FROM require_turn($1, $2) turn"""
 
 # A person as this conversation knows them: by the account that spoke here, or else by their only
@@ -53,7 +53,7 @@ async def recall(service: Service, caller: Caller, request: pb.RecallRequest) ->
         found = await _search(service, turn, await service.query(text), start + pager.size + 1)
     else:
         own = await service.db.fetchval(_OWN_FACTS, turn.workspace, turn.turn_id)
-        found = without_copies(own)
+        found = in_order(own)
     facts, token = pager.fill(
         enumerate(found[start:], start + 1), lambda row: unpack(row[1]), lambda row: row[0]
     )

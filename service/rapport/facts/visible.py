@@ -38,7 +38,7 @@ class VisibleFacts:
         self._terms: list[str] = terms.split("\n") if terms is not None else []
         self._embeddings: list[bytes | None] = embeddings or []
         if len(set(map(_WORDING, self._lines))) < len(self._lines):
-            firsts = set(without_copies(sorted(self._lines, key=_precedence)))
+            firsts = set(in_order(self._lines))
             is_first = list(map(firsts.__contains__, self._lines))
             self._lines = list(compress(self._lines, is_first))
             self._terms = list(compress(self._terms, is_first))
@@ -67,6 +67,10 @@ class VisibleFacts:
         """Either a person's background or their other facts."""
         lines, start = self._by_person, f"{person_id}\t{'b' if background else 'p'}"
         return lines[bisect_left(lines, start) : bisect_left(lines, f"{start}\n")]
+
+
+def in_order(lines: Iterable[Line]) -> list[Line]:
+    return without_copies(sorted(lines, key=_precedence))
 
 
 def without_copies(lines: Iterable[Line]) -> list[Line]:

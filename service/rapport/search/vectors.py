@@ -59,7 +59,8 @@ class QueryVector:
         related = known & (_dot(vectors, self.direction) >= self._floor(corpus_size))
 
         # What all these facts share, such as a name or a turn of phrase, tells none apart.
-        centre = vectors.sum(axis=0) / (int(known.sum()) + _CENTRE_PRIOR)
+        total = vectors.sum(axis=0, dtype=np.float64).astype(np.float32)  # the same in any order
+        centre = total / (int(known.sum()) + _CENTRE_PRIOR)
         closeness = _dot(unit(vectors - centre), self.direction - centre) * known
         meaning = (closeness / max(float(closeness.max()), _TINY)).tolist()
 
