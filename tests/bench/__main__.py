@@ -25,7 +25,7 @@ def main():
     parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"all, or any of: {', '.join(PARTS)}")
     parser.add_argument("--people", type=int, default=100_000, help="each has 20 facts")
-    parser.add_argument("--calls", type=int, default=6000, help="in each sample of a rate")
+    parser.add_argument("--calls", type=int, default=4000, help="in each sample of a rate")
     parser.add_argument("--chart", type=Path, help="draw the rates into this SVG file")
     options = parser.parse_args()
     parts = PARTS | {"rates": partial(rates.rates, chart=options.chart)}

@@ -22,6 +22,12 @@ def apart(server):
         _confine([*_threads(server.process.pid), *_postgres(server.database_url)], cores)
 
 
+def stolen_and_all_time():
+    """Since boot. Stolen time is when a virtual core had work, and its host ran something else."""
+    ticks = list(map(int, Path("/proc/stat").read_text().split()[1:9]))
+    return ticks[-1], sum(ticks)
+
+
 def _threads(pid):
     return map(int, os.listdir(f"/proc/{pid}/task"))
 

@@ -6,13 +6,15 @@ import sys
 import tempfile
 from contextlib import ExitStack, contextmanager, nullcontext
 from functools import partial
+from operator import sub
 from pathlib import Path
 
 from rapport.turn_keys import first_turn_id_at
-from tests.bench.cores import apart
+from tests.bench.cores import apart, stolen_and_all_time
 from tests.bench.load import drive
 from tests.bench.seed import member
 from tests.bench.stage import HOT_CALLS, megabytes, print_table
+from tests.bench.traffic import Traffic
 from tests.support.databases import sql
 from tests.support.servers import RAPPORT, clean_environment, eventually
 
@@ -36,23 +38,29 @@ SELECT (SELECT count(*) FROM dreams WHERE workspace_id = $1), ({_IMPORTED}),
 def latency(stage):
     """Needs two cores or more, and Postgres on this machine."""
     for title, layout in (("apart", apart), ("sharing all cores", nullcontext)):
-        rates, quiet = {}, {}
+        rates, quiet, stolen_before = {}, {}, stolen_and_all_time()
         with layout(stage.server):
             for name, call in HOT_CALLS.items():
                 rates[name] = stage.top_rate(call) / 2
-                quiet[name] = _time(stage.server, rates[name], _prepare(stage, name, rates[name]))
+                quiet[name] = _time(stage.server, rates[name], _prepare(stage, call, rates[name]))
+        # The machine's own floor: no database, and the same share of its top rate.
+        empty_rate = stage.top_rate(Traffic.empty) / 2
+        empty = _time(stage.floor, empty_rate, _prepare(stage, Traffic.empty, empty_rate))
         # All at once, since an import speeds up in any gap between the calls.
-        calls = {name: _prepare(stage, name, rate) for name, rate in rates.items()}
+        calls = {name: _prepare(stage, HOT_CALLS[name], rate) for name, rate in rates.items()}
         with _background_work(stage) as server, layout(server):
             busy = {name: _time(server, rate, calls[name]) for name, rate in rates.items()}
         rows = [[name, f"{rate:,.0f}", *quiet[name], *busy[name]] for name, rate in rates.items()]
+        rows.insert(0, ["Empty handler", f"{empty_rate:,.0f}", *empty, "", ""])
         header = ["call", "calls/s", "median", "p99", "median, busy", "p99, busy"]
         print_table(f"At half the top rate, worker and Postgres {title}", header, rows)
+        stolen, passed = map(sub, stolen_and_all_time(), stolen_before)
+        print(f"\nThe host kept the cores waiting {stolen / passed:.1%} of the time.")
 
 
-def _prepare(stage, name, rate):
+def _prepare(stage, make_call, rate):
     count = int(rate * (_LEAD_IN_SECONDS + _SECONDS))
-    return stage.traffic.prepared(partial(HOT_CALLS[name], stage.traffic), count)
+    return stage.traffic.prepared(partial(make_call, stage.traffic), count)
 
 
 def _time(server, rate, calls):

@@ -18,17 +18,19 @@ from tests.bench.traffic import Traffic
 from tests.support.collector import Collector
 from tests.support.servers import Server
 
-ROUNDS = 5
+ROUNDS = 9
 IN_FLIGHT = (16, 64)
 _H2LOAD_PEOPLE = 30
 
 
 def rates(stage, chart=None):
     """The calls take turns, so that a noisy minute hits them all alike."""
+    # About as long a sample as the others take.
+    empty = partial(stage.load, Traffic.empty, count=3 * stage.calls)
     with Server(None, command=(*floor.COMMAND, "uvloop")) as faster_floor:
         loads = {
-            "Empty handler": partial(stage.load, Traffic.empty),
-            "Empty handler on uvloop": partial(stage.load, Traffic.empty, faster_floor),
+            "Empty handler": empty,
+            "Empty handler on uvloop": partial(empty, faster_floor),
             **{name: partial(stage.load, make_call) for name, make_call in HOT_CALLS.items()},
         }
         cells = {name: [name] for name in loads}
@@ -96,7 +98,7 @@ def telemetry(stage):
                 ratios = [
                     stage.load(Traffic.sender_context, exporting).rate
                     / stage.load(Traffic.sender_context).rate
-                    for _ in range(2 * ROUNDS)
+                    for _ in range(ROUNDS)
                 ]
                 cost = 1 - statistics.median(ratios)
                 rows.append([name, f"{cost:.0%}", f"{megabytes(exporting.process.pid):.0f} MB"])
